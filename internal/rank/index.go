@@ -1,0 +1,162 @@
+// Package rank is the keyword ranker behind tool search, section ordering and
+// result search: field-weighted BM25 over stemmed words, tolerant of typos,
+// prefixes and developers' abbreviations. The same input gives the same order.
+package rank
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// saturation is BM25's k1: how long repeats of a word keep adding to a score.
+const saturation = 1.6
+
+// A Field describes one part of every document.
+type Field struct {
+	Weight float64
+	// LengthNorm is BM25's b, from 0 to 1: how much a long text is marked down.
+	LengthNorm float64
+	// Coverage lifts a document by up to this share when the query accounts for
+	// all of the field's words, so that list_issues beats list_issue_types.
+	Coverage float64
+}
+
+// A Hit is a matching document, by its position in the input.
+type Hit struct {
+	Doc   int
+	Score float64
+}
+
+type posting struct {
+	doc    int32
+	impact float32 // saturated, field-weighted frequency
+	cover  float32 // this term's share of the coverage lift
+}
+
+type term struct {
+	postings []posting
+	idf      float32
+}
+
+// An Index is immutable and safe for concurrent use.
+type Index struct {
+	size  int
+	terms []term
+	stems map[string]int32 // stem to term
+	words map[string]int32 // word as written to term
+
+	spellings func() []spelling // sorted; built on the first unknown word
+	scratch   sync.Pool
+}
+
+// New indexes size documents. text returns one field of one document.
+func New(fields []Field, size int, text func(doc, field int) string) *Index {
+	x := &Index{size: size, stems: map[string]int32{}, words: map[string]int32{}}
+	x.spellings = sync.OnceValue(x.sortedSpellings)
+	x.scratch.New = func() any { return newTally(size) }
+	x.post(fields, x.read(len(fields), text))
+	return x
+}
+
+// A corpus is all the text as term ids, field after field, document after document.
+type corpus struct {
+	terms   []int32
+	ends    []int32 // where each field's terms end
+	lengths []int32 // each field's length in plain words
+}
+
+func (x *Index) read(fields int, text func(doc, field int) string) corpus {
+	c := corpus{ends: make([]int32, 0, x.size*fields), lengths: make([]int32, 0, x.size*fields)}
+	var length int32
+	s := splitter{emit: func(word []byte, kind wordKind) {
+		id, ok := x.words[string(word)]
+		if !ok {
+			id = x.addWord(string(word))
+		}
+		if kind == plain {
+			length++
+		} else {
+			id = ^id
+		}
+		c.terms = append(c.terms, id)
+	}}
+	for doc := range x.size {
+		for field := range fields {
+			length = 0
+			s.split(text(doc, field))
+			c.ends, c.lengths = append(c.ends, int32(len(c.terms))), append(c.lengths, length)
+		}
+	}
+	return c
+}
+
+func (x *Index) addWord(word string) int32 {
+	root := stem(word)
+	id, ok := x.stems[root]
+	if !ok {
+		id = int32(len(x.terms))
+		x.stems[root] = id
+		x.terms = append(x.terms, term{})
+	}
+	x.words[word] = id
+	return id
+}
+
+// post turns the corpus into postings whose scores need only be added up.
+func (x *Index) post(fields []Field, c corpus) {
+	means := meanLengths(c.lengths, len(fields))
+	var start int32
+	for i, end := range c.ends {
+		doc, f, length := int32(i/len(fields)), fields[i%len(fields)], float64(max(c.lengths[i], 1))
+		weight := float32(f.Weight / (1 - f.LengthNorm + f.LengthNorm*length/means[i%len(fields)]))
+		for _, id := range c.terms[start:end] {
+			cover := float32(f.Coverage / length)
+			if id < 0 {
+				id, cover = ^id, 0
+			}
+			t := &x.terms[id]
+			if n := len(t.postings); n == 0 || t.postings[n-1].doc != doc {
+				t.postings = append(t.postings, posting{doc: doc})
+			}
+			p := &t.postings[len(t.postings)-1]
+			p.impact += weight
+			p.cover += cover
+		}
+		start = end
+	}
+	for i := range x.terms {
+		t := &x.terms[i]
+		n := float64(len(t.postings))
+		t.idf = float32(math.Log(1 + (float64(x.size)-n+0.5)/(n+0.5)))
+		for j := range t.postings {
+			p := &t.postings[j]
+			p.impact = p.impact * (saturation + 1) / (p.impact + saturation)
+		}
+	}
+}
+
+// meanLengths averages each field over the documents that have it.
+func meanLengths(lengths []int32, fields int) []float64 {
+	sums, counts := make([]float64, fields), make([]float64, fields)
+	for i, n := range lengths {
+		if n > 0 {
+			sums[i%fields] += float64(n)
+			counts[i%fields]++
+		}
+	}
+	for i := range sums {
+		sums[i] = max(sums[i], 1) / max(counts[i], 1)
+	}
+	return sums
+}
+
+func (x *Index) sortedSpellings() []spelling {
+	list := make([]spelling, 0, len(x.words))
+	for word, id := range x.words {
+		list = append(list, spelling{word, id, letterSet(word)})
+	}
+	slices.SortFunc(list, func(a, b spelling) int { return strings.Compare(a.word, b.word) })
+	return list
+}

@@ -1,0 +1,149 @@
+package rank
+
+import (
+	"slices"
+	"strings"
+)
+
+// What each indirect reading of a query word is worth, against 1 for the word
+// itself. Higher values find more and let more near misses outrank true hits.
+const (
+	abbreviationWeight = 0.9
+	synonymWeight      = 0.6
+	typoWeight         = 0.7
+	prefixWeight       = 0.6
+	extraWeight        = 0.4
+	fillerWeight       = 0.15
+)
+
+// maxQueryWords bounds the work that a pasted page can cause.
+const maxQueryWords = 128
+
+// A reading is one indexed term that a part of the query may mean.
+type reading struct {
+	term        int32
+	weight, idf float32
+}
+
+// A concept is all the readings of one part of the query.
+type concept []reading
+
+type queryWord struct {
+	text, stem string
+	kind       wordKind
+}
+
+func (x *Index) concepts(query string) []concept {
+	words := x.queryWords(query)
+	concepts := make([]concept, len(words))
+	for i, w := range words {
+		concepts[i] = x.readings(w)
+	}
+	concepts = append(concepts, x.phrases(words, concepts)...)
+	return dropFillers(words, concepts)
+}
+
+func (x *Index) queryWords(query string) []queryWord {
+	var words []queryWord
+	s := splitter{emit: func(word []byte, kind wordKind) {
+		if len(words) < maxQueryWords {
+			words = append(words, queryWord{string(word), stem(string(word)), kind})
+		}
+	}}
+	s.split(query)
+	return words
+}
+
+// readings finds what one word may mean: itself, its equivalents, or, when the
+// index has none of those, what it begins or misspells.
+func (x *Index) readings(w queryWord) concept {
+	weight := float32(1)
+	if w.kind == extra && !isASCII(w.text) {
+		weight = extraWeight
+	}
+	c := x.with(nil, w.stem, weight)
+	for _, e := range thesaurus()[w.stem] {
+		if len(e.stems) == 1 {
+			c = x.with(c, e.stems[0], e.weight)
+		}
+	}
+	if len(c) == 0 && w.kind == plain && !isFiller(w.text) && thesaurus()[w.stem] == nil {
+		c = x.guesses(w.text)
+	}
+	// A rare synonym must not outscore the common word that was asked for.
+	for i := range c {
+		c[i].idf = min(c[i].idf, c[0].idf)
+	}
+	return c
+}
+
+func (x *Index) with(c concept, stem string, weight float32) concept {
+	if id, ok := x.stems[stem]; ok {
+		c = append(c, reading{id, weight, x.terms[id].idf})
+	}
+	return c
+}
+
+// phrases handles meanings that span words. "pr" gains concepts for "pull" and
+// "request"; "pull request" gains "pr", and "check out" gains "checkout", as a
+// further reading of each word.
+func (x *Index) phrases(words []queryWord, concepts []concept) (added []concept) {
+	for i, w := range words {
+		var spelled []concept
+		for _, e := range thesaurus()[w.stem] {
+			if len(e.stems) == 1 {
+				continue
+			}
+			for j, s := range e.stems {
+				if j == len(spelled) {
+					spelled = append(spelled, nil)
+				}
+				spelled[j] = x.with(spelled[j], s, e.weight)
+			}
+		}
+		added = append(added, spelled...)
+		if i == 0 || w.kind != plain || words[i-1].kind != plain || !isASCII(w.text) {
+			continue
+		}
+		prev := words[i-1]
+		var joined concept
+		if i+1 == len(words) || words[i+1].kind != extra {
+			joined = x.with(nil, stem(prev.text+w.text), abbreviationWeight)
+		}
+		for _, e := range thesaurus()[prev.stem+" "+w.stem] {
+			if len(e.stems) == 1 {
+				joined = x.with(joined, e.stems[0], e.weight)
+			}
+		}
+		for _, r := range joined {
+			if isFiller(prev.text) || isFiller(w.text) {
+				added = append(added, concept{r})
+				continue
+			}
+			r.weight *= 0.7 // it is counted for both words
+			concepts[i-1], concepts[i] = append(concepts[i-1], r), append(concepts[i], r)
+		}
+	}
+	return added
+}
+
+// dropFillers removes repeats and words such as "the". Fillers that can name a
+// tool (get_me, list_all) stay as tie-breakers, but match nothing by themselves
+// unless the query has no other words.
+func dropFillers(words []queryWord, concepts []concept) []concept {
+	onlyFillers := !slices.ContainsFunc(words, func(w queryWord) bool { return !isFiller(w.text) })
+	var kept, weak []concept
+	for i, c := range concepts {
+		switch {
+		case len(c) == 0 || slices.ContainsFunc(kept, func(k concept) bool { return k[0] == c[0] }):
+		case onlyFillers || i >= len(words) || !isFiller(words[i].text):
+			kept = append(kept, c)
+		case strings.Contains(tieBreakers, " "+words[i].text+" "):
+			weak = append(weak, concept{{c[0].term, fillerWeight, c[0].idf}})
+		}
+	}
+	if len(kept) == 0 {
+		return nil
+	}
+	return append(kept, weak...)
+}

@@ -1,0 +1,146 @@
+// Package rawjson takes JSON apart and puts it together without decoding it, so
+// that numbers, key order and unknown fields survive a relay exactly.
+//
+// The functions here find the bounds of values and do not check what is inside
+// them. Check foreign input once, with [encoding/json.Valid] or [Valid].
+package rawjson
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+)
+
+var (
+	errNotObject = errors.New("not a JSON object")
+	errNotArray  = errors.New("not a JSON array")
+)
+
+func skipSpace(b []byte, i int) int {
+	for i < len(b) && (b[i] == ' ' || b[i] == '\n' || b[i] == '\t' || b[i] == '\r') {
+		i++
+	}
+	return i
+}
+
+// skipString returns the index after the string that opens at i, or -1.
+func skipString(b []byte, i int) int {
+	for i++; ; i++ {
+		n := bytes.IndexByte(b[i:], '"')
+		if n < 0 {
+			return -1
+		}
+		i += n
+		slashes := 0
+		for b[i-1-slashes] == '\\' {
+			slashes++
+		}
+		if slashes%2 == 0 {
+			return i + 1
+		}
+	}
+}
+
+// skipValue returns the index after the value that starts at i, or -1.
+func skipValue(b []byte, i int) int {
+	if i >= len(b) {
+		return -1
+	}
+	switch b[i] {
+	case '"':
+		return skipString(b, i)
+	case '{', '[':
+		return skipContainer(b, i)
+	}
+	start := i
+	for i < len(b) && b[i] > ' ' && b[i] != ',' && b[i] != '}' && b[i] != ']' {
+		i++
+	}
+	if i == start {
+		return -1
+	}
+	return i
+}
+
+func skipContainer(b []byte, i int) int {
+	for depth := 0; i >= 0 && i < len(b); {
+		switch b[i] {
+		case '"':
+			i = skipString(b, i)
+			continue
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+		i++
+	}
+	return -1
+}
+
+// items calls item at the start of each element of the container in b. item
+// returns the index after the element, or -1.
+func items(b []byte, open, end byte, item func(i int) int) bool {
+	i := skipSpace(b, 0)
+	if i == len(b) || b[i] != open {
+		return false
+	}
+	if i = skipSpace(b, i+1); i < len(b) && b[i] == end {
+		return skipSpace(b, i+1) == len(b)
+	}
+	for i < len(b) {
+		if i = item(i); i < 0 {
+			return false
+		}
+		if i = skipSpace(b, i); i == len(b) || b[i] != ',' {
+			return i < len(b) && b[i] == end && skipSpace(b, i+1) == len(b)
+		}
+		i = skipSpace(b, i+1)
+	}
+	return false
+}
+
+// ParseObject splits an object into its members. The values share b's memory.
+func ParseObject(b []byte) (Object, error) {
+	o := make(Object, 0, 4)
+	ok := items(b, '{', '}', func(i int) int {
+		if b[i] != '"' {
+			return -1
+		}
+		end := skipString(b, i)
+		if end < 0 {
+			return -1
+		}
+		key := String(b[i:end])
+		if i = skipSpace(b, end); i == len(b) || b[i] != ':' {
+			return -1
+		}
+		i = skipSpace(b, i+1)
+		if end = skipValue(b, i); end >= 0 {
+			o = append(o, Member{key, b[i:end:end]})
+		}
+		return end
+	})
+	if !ok {
+		return nil, errNotObject
+	}
+	return o, nil
+}
+
+// ParseArray splits an array into its elements, which share b's memory.
+func ParseArray(b []byte) ([]json.RawMessage, error) {
+	var elems []json.RawMessage
+	ok := items(b, '[', ']', func(i int) int {
+		end := skipValue(b, i)
+		if end >= 0 {
+			elems = append(elems, b[i:end:end])
+		}
+		return end
+	})
+	if !ok {
+		return nil, errNotArray
+	}
+	return elems, nil
+}
