@@ -1,0 +1,109 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// An expander fills in ${VAR}, ${env:VAR} and ${VAR:-default}. What it puts in
+// is never expanded again, and "$${" is a literal "${".
+type expander struct {
+	dir  string            // the config's folder
+	used map[string]string // variables that were put in
+	err  error             // the first that could not be
+}
+
+func (x *expander) expand(text string) string {
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, "${")
+		inner, after, closed := strings.Cut(rest, "}")
+		if !found || !closed {
+			return out.String() + text
+		}
+		if literal, escaped := strings.CutSuffix(before, "$"); escaped {
+			out.WriteString(literal + "${")
+			text = rest
+			continue
+		}
+		out.WriteString(before + x.value(inner))
+		text = after
+	}
+}
+
+func (x *expander) value(inner string) string {
+	name, fallback, hasFallback := strings.Cut(strings.TrimPrefix(inner, "env:"), ":-")
+	if value, ok := x.editorValue(inner); ok {
+		return value
+	}
+	value, set := os.LookupEnv(name)
+	switch {
+	case strings.HasPrefix(inner, "input:"):
+		x.fail(fmt.Errorf("${%s} is a prompt that only VS Code can show; use an environment variable in its place", inner))
+	case !isVariableName(name):
+	case hasFallback && value == "":
+		return fallback
+	case set:
+		if x.used != nil {
+			x.used[name] = value
+		}
+		return value
+	default:
+		x.fail(fmt.Errorf("the variable %s is not set; set it where mcpack starts, or write ${%[1]s:-default}", name))
+	}
+	return "${" + inner + "}"
+}
+
+// editorValue knows the variables that VS Code and Cursor define.
+func (x *expander) editorValue(name string) (string, bool) {
+	switch name {
+	case "userHome":
+		return expandHome("~"), true
+	case "pathSeparator", "/":
+		return string(filepath.Separator), true
+	case "workspaceFolder", "workspaceFolderBasename":
+		folder, _ := os.Getwd()
+		if base := filepath.Base(x.dir); (base == ".vscode" || base == ".cursor") && filepath.Dir(x.dir) != expandHome("~") {
+			folder = filepath.Dir(x.dir)
+		}
+		if name == "workspaceFolderBasename" {
+			folder = filepath.Base(folder)
+		}
+		return folder, true
+	}
+	return "", false
+}
+
+func (x *expander) fail(err error) {
+	if x.err == nil {
+		x.err = err
+	}
+}
+
+func isVariableName(name string) bool {
+	for i, r := range name {
+		if letter := r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'; !letter && (i == 0 || r < '0' || r > '9') {
+			return false
+		}
+	}
+	return name != ""
+}
+
+func expandHome(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
+		if home, err := os.UserHomeDir(); err == nil {
+			return home + path[1:]
+		}
+	}
+	return path
+}
+
+// resolvePath reads a relative path as starting from dir.
+func resolvePath(dir, path string) string {
+	if path = expandHome(path); path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
