@@ -1,0 +1,91 @@
+package pdf
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/klippa-app/go-pdfium"
+	"github.com/klippa-app/go-pdfium/webassembly"
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+)
+
+// memoryPages holds PDFium to 512 MB, in pages of 64 KB, whatever a file unpacks to.
+const memoryPages = 8192
+
+// sandboxes bounds how many run at once, and with that their memory.
+var sandboxes = make(chan struct{}, 2)
+
+// withPDFium runs use with a new PDFium, which stops when ctx ends.
+func withPDFium(ctx context.Context, cacheDir string, use func(pdfium.Pdfium) error) error {
+	select {
+	case sandboxes <- struct{}{}:
+		defer func() { <-sandboxes }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if cacheDir != "" {
+		cacheDir = filepath.Join(cacheDir, "pdfium")
+	}
+	box, err := start(ctx, cacheDir)
+	if err != nil && cacheDir != "" && ctx.Err() == nil {
+		// A damaged or unwritable cache must not stop PDFs from being read.
+		_ = os.RemoveAll(cacheDir)
+		box, err = start(ctx, "")
+	}
+	if err != nil {
+		return fmt.Errorf("cannot start the PDF reader: %w", err)
+	}
+	defer box.close()
+	instance, err := box.pool.GetInstanceWithContext(ctx)
+	if err != nil {
+		return fmt.Errorf("cannot start the PDF reader: %w", err)
+	}
+	defer instance.Close()
+	return use(instance)
+}
+
+type sandbox struct {
+	pool  pdfium.Pool
+	cache wazero.CompilationCache // nil without a folder
+}
+
+func start(ctx context.Context, cacheDir string) (box sandbox, err error) {
+	config := wazero.NewRuntimeConfig()
+	if cacheDir != "" {
+		if box.cache, err = wazero.NewCompilationCacheWithDir(cacheDir); err != nil {
+			return box, err
+		}
+		config = config.WithCompilationCache(box.cache)
+	}
+	box.pool, err = webassembly.Init(webassembly.Config{
+		Context:  experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)),
+		MaxTotal: 1,
+		RuntimeConfig: config.
+			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
+			WithMemoryLimitPages(memoryPages).
+			WithCloseOnContextDone(true),
+		// The defaults are the whole file system, and the output that carries the protocol.
+		FSConfig: wazero.NewFSConfig(),
+		Stdout:   io.Discard,
+		Stderr:   io.Discard,
+	})
+	if err != nil {
+		box.close()
+	}
+	return box, err
+}
+
+func (s sandbox) close() {
+	if s.pool != nil {
+		_ = s.pool.Close()
+	}
+	if s.cache != nil {
+		_ = s.cache.Close(context.Background())
+	}
+}

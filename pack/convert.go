@@ -1,0 +1,90 @@
+package pack
+
+import (
+	"context"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/mcpack-dev/mcpack/internal/extract"
+	"github.com/mcpack-dev/mcpack/internal/fetch"
+	"github.com/mcpack-dev/mcpack/internal/pdf"
+	"github.com/mcpack-dev/mcpack/internal/tokens/exact"
+)
+
+const (
+	// pdfTimeout is ample for thousands of pages, and ends a file that makes the reader loop.
+	pdfTimeout = 60 * time.Second
+
+	// maxTitle keeps an unclosed title element from putting a whole page outside the token budget.
+	maxTitle = 300
+)
+
+// fill converts res, and sets the title, the text and the counts.
+func (d *Document) fill(ctx context.Context, res *fetch.Resource, opts *Options) error {
+	f, raw, err := identify(res)
+	if err != nil {
+		return err
+	}
+	switch f {
+	case formatHTML:
+		d.Stats.RawTokens, d.Stats.RawEstimated = exact.Sample(raw)
+		err = d.fromHTML(raw, res, opts)
+	case formatPDF:
+		err = d.fromPDF(ctx, raw, opts)
+	case formatMarkdown:
+		d.Title, d.Text = markdownTitle(raw), raw
+		if opts.NoLinks {
+			d.Stats.RawTokens, d.Text = exact.Count(raw), dropLinks(raw)
+		}
+	default:
+		d.Text = raw
+	}
+	if err != nil {
+		return err
+	}
+	d.Title = clip(d.Title, maxTitle)
+
+	d.Stats.CleanTokens = exact.Count(d.Text)
+	d.Stats.FinalTokens = d.Stats.CleanTokens
+	if d.Stats.RawTokens == 0 {
+		d.Stats.RawTokens = d.Stats.CleanTokens
+	}
+	if ordered := reorder(d.Text, opts.Query, f); ordered != d.Text {
+		d.Text, d.Stats.FinalTokens = ordered, exact.Count(ordered)
+	}
+	d.Stats.computeSavings()
+	return nil
+}
+
+func (d *Document) fromHTML(src string, res *fetch.Resource, opts *Options) error {
+	page, err := extract.HTML(src, extract.Options{BaseURL: res.URL, Full: opts.Full, NoLinks: opts.NoLinks, Rendered: res.Handed})
+	d.Title, d.Text = page.Title, page.Markdown
+	return err
+}
+
+func (d *Document) fromPDF(ctx context.Context, data string, opts *Options) error {
+	ctx, cancel := context.WithTimeout(ctx, pdfTimeout)
+	defer cancel()
+	doc, err := pdf.Convert(ctx, data, pdf.Options{CacheDir: opts.cacheDir(), Full: opts.Full})
+	d.Title, d.Text = doc.Title, doc.Markdown
+	if d.Title == "" {
+		d.Title = markdownTitle(d.Text)
+	}
+	return err
+}
+
+// clip cuts s to about size bytes. The result does not keep a large page in memory.
+func clip(s string, size int) string {
+	if len(s) <= size {
+		return strings.Clone(s)
+	}
+	return s[:runeStart(s, size)] + "…"
+}
+
+func runeStart(s string, i int) int {
+	for i > 0 && i < len(s) && !utf8.RuneStart(s[i]) {
+		i--
+	}
+	return i
+}

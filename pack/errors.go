@@ -1,0 +1,56 @@
+package pack
+
+import (
+	"context"
+	"errors"
+
+	"github.com/mcpack-dev/mcpack/internal/extract"
+	"github.com/mcpack-dev/mcpack/internal/fetch"
+	"github.com/mcpack-dev/mcpack/internal/pdf"
+)
+
+// Code is the kind of an [Error].
+type Code string
+
+// The codes of this package's errors.
+const (
+	CodeRuntime    Code = "runtime_error"         // a network or run-time failure
+	CodeTimeout    Code = "timeout"               // not finished in time
+	CodeUsage      Code = "usage_error"           // a bad source or option, a refused address, or unsupported or oversized input
+	CodeJSRequired Code = "js_rendering_required" // the page is an empty shell until its JavaScript runs
+)
+
+// Error is a failure to pack.
+type Error struct {
+	Code Code `json:"code"`
+	// Message names the cause and the next step. It holds no credentials.
+	Message string `json:"message"`
+	// Retriable reports whether the same call may succeed later.
+	Retriable bool `json:"retriable"`
+}
+
+func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
+
+// coded gives any failure its code.
+func coded(err error) *Error {
+	if failed, ok := errors.AsType[*fetch.Error](err); ok {
+		switch failed.Kind {
+		case fetch.BadInput:
+			return &Error{Code: CodeUsage, Message: failed.Message}
+		case fetch.Timeout:
+			return &Error{Code: CodeTimeout, Message: failed.Message, Retriable: true}
+		default:
+			return &Error{Code: CodeRuntime, Message: failed.Message, Retriable: failed.Kind == fetch.Temporary}
+		}
+	}
+	switch {
+	case errors.Is(err, extract.ErrShell):
+		return &Error{Code: CodeJSRequired, Message: "the page is empty until its JavaScript runs; open it with a browser tool, " +
+			`then call pack_content with {"content": "<the rendered HTML>"}, or pipe that HTML to "mcpack pack -"`}
+	case errors.Is(err, pdf.ErrEncrypted), errors.Is(err, pdf.ErrScanned), errors.Is(err, pdf.ErrBroken):
+		return &Error{Code: CodeUsage, Message: err.Error()}
+	case errors.Is(err, context.DeadlineExceeded):
+		return &Error{Code: CodeTimeout, Message: "the document was not read in time; try again, or split it and pack the parts", Retriable: true}
+	}
+	return &Error{Code: CodeRuntime, Message: err.Error() + "; try again", Retriable: true}
+}

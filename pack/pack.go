@@ -1,0 +1,124 @@
+// Package pack turns web pages and files into compact Markdown for a model to read.
+//
+// HTML is cut down to its main content, and a PDF to its text. Markdown, plain
+// text and JSON pass through as they are. A query moves the relevant sections
+// to the top, and a token budget cuts the result into pages; neither drops
+// anything. The package records no history, and is safe for concurrent use.
+//
+// Every error that it returns is an [*Error].
+package pack
+
+import (
+	"context"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/fetch"
+)
+
+// Options adjust a call. A nil or zero Options packs the whole main content.
+type Options struct {
+	// Query moves the sections that match it to the top.
+	Query string
+	// MaxTokens and Offset select one page, as [Document.Page] does.
+	MaxTokens, Offset int
+	// Full keeps everything on a page, rather than its main content.
+	Full bool
+	// NoLinks keeps the text of links and drops their targets.
+	NoLinks bool
+	// BaseURL resolves the relative links of HTML that was not fetched.
+	BaseURL string
+
+	// AllowPrivate lets [Source] reach loopback and private addresses.
+	// Link-local and cloud metadata addresses are always refused.
+	AllowPrivate bool
+	// FetchTimeout bounds a download. Zero means 20 seconds.
+	FetchTimeout time.Duration
+	// CheckFile is asked before [Source] opens a file, with the absolute path
+	// after following symbolic links, and refuses by returning an error. Nil
+	// permits every file, so set it when the source comes from a model.
+	CheckFile func(path string) error
+
+	// CacheDir keeps the compiled PDF reader between calls. Empty means
+	// "mcpack" in the user's cache folder. Documents are never written there.
+	CacheDir string
+}
+
+// stdinName is the source of content that was handed over, as ctxpack names it.
+const stdinName = "stdin"
+
+// Source packs an http or https URL, or a file.
+func Source(ctx context.Context, source string, opts *Options) (*Document, error) {
+	source = strings.TrimSpace(source)
+	return run(ctx, fetch.Redact(source), opts, func(o *Options) (*fetch.Resource, error) {
+		path, isFile, err := fetch.Locate(source)
+		switch {
+		case err != nil:
+			return nil, err
+		case isFile:
+			return fetch.File(path, o.CheckFile)
+		}
+		return fetch.URL(ctx, source, fetch.Options{AllowPrivate: o.AllowPrivate, Timeout: o.FetchTimeout})
+	})
+}
+
+// Content packs HTML or Markdown that the caller already holds. HTML is taken
+// as rendered, so it is never reported as needing JavaScript.
+func Content(ctx context.Context, content string, opts *Options) (*Document, error) {
+	return run(ctx, stdinName, opts, func(*Options) (*fetch.Resource, error) { return fetch.String(content) })
+}
+
+// Reader is [Content] for a stream, which may also hold a PDF.
+func Reader(ctx context.Context, r io.Reader, opts *Options) (*Document, error) {
+	return run(ctx, stdinName, opts, func(*Options) (*fetch.Resource, error) { return fetch.Stream(r) })
+}
+
+func run(ctx context.Context, name string, opts *Options, load func(*Options) (*fetch.Resource, error)) (*Document, error) {
+	if opts == nil {
+		opts = &Options{}
+	}
+	if err := checkPaging(opts.Offset, opts.MaxTokens); err != nil {
+		return nil, err
+	}
+	base, err := opts.base()
+	if err != nil {
+		return nil, coded(err)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, coded(err)
+	}
+	res, err := load(opts)
+	if err != nil {
+		return nil, coded(err)
+	}
+	doc := &Document{Source: name, FetchedAt: time.Now().UTC().Truncate(time.Second), Query: opts.Query}
+	if res.URL == nil {
+		res.URL = base
+	}
+	if err := doc.fill(ctx, res, opts); err != nil {
+		return nil, coded(err)
+	}
+	return doc.Page(opts.Offset, opts.MaxTokens)
+}
+
+func (o *Options) base() (*url.URL, error) {
+	if o.BaseURL == "" {
+		return nil, nil
+	}
+	return fetch.ParseURL(fetch.Redact(o.BaseURL))
+}
+
+func (o *Options) cacheDir() string {
+	if o.CacheDir != "" {
+		return o.CacheDir
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "mcpack")
+}

@@ -1,0 +1,186 @@
+package pack
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mcpack-dev/mcpack/internal/tokens/exact"
+)
+
+const (
+	// The outline takes at most one part in outlineShare of the first page's
+	// budget. A budget too small for that still gets minOutlineTokens, up to half.
+	outlineShare     = 8
+	minOutlineTokens = 200
+
+	// entryTokens is what an outline entry costs as JSON, without its title.
+	entryTokens  = 14
+	maxEntryText = 100
+)
+
+// Page returns the part of a whole document that starts at offset and holds at
+// most maxTokens; zero means all the rest. offset is zero, a NextOffset or the
+// Offset of a [Heading], and counts bytes of Text, so the pages joined are the
+// whole. A page ends between blocks, unless a block is larger than a page.
+func (d *Document) Page(offset, maxTokens int) (*Document, error) {
+	if err := checkPaging(offset, maxTokens); err != nil {
+		return nil, err
+	}
+	if offset > len(d.Text) {
+		return nil, &Error{Code: CodeUsage, Message: fmt.Sprintf(
+			"offset %d is past the end (%d); pass a next_offset with the same query and options, or start again from 0", offset, len(d.Text))}
+	}
+	start, end := runeStart(d.Text, offset), len(d.Text)
+	page := *d
+	if maxTokens > 0 {
+		end = pageEnd(d.Text, start, maxTokens)
+	}
+	if start == 0 && end < len(d.Text) {
+		page.Outline, end = firstPage(d.Text, maxTokens, end)
+	}
+	page.Text = d.Text[start:end]
+	if end < len(d.Text) {
+		page.NextOffset = end
+	}
+	return &page, nil
+}
+
+func checkPaging(offset, maxTokens int) error {
+	if offset < 0 || maxTokens < 0 {
+		return &Error{Code: CodeUsage, Message: "offset and max_tokens cannot be negative; leave them out, or use 0 for the start and the whole"}
+	}
+	return nil
+}
+
+// pageEnd returns where the page that starts at start ends. It takes at least one character.
+func pageEnd(text string, start, budget int) int {
+	for room := budget; room > 0; room-- {
+		limit := start + exact.Fit(text[start:], room)
+		if limit == len(text) {
+			return limit
+		}
+		// A cut can change how the last words are tokenised, so count again.
+		if end := bestCut(text, start, limit, budget); end > start && exact.Count(text[start:end]) <= budget {
+			return end
+		}
+	}
+	_, size := utf8.DecodeRuneInString(text[start:])
+	return start + size
+}
+
+// bestCut returns the best place up to limit to end a page.
+func bestCut(text string, start, limit, budget int) int {
+	var next block // the block that limit falls in
+	cut := start   // the last boundary that leaves no heading behind
+	leadIn := false
+	for next = range blocks(text) {
+		if next.start > start && !leadIn {
+			cut = next.start
+		}
+		if next.end > limit {
+			break
+		}
+		leadIn = next.leadsIn(text)
+	}
+	fits := func(from int) bool { return from+exact.Fit(text[from:next.end], budget) == next.end }
+	half := start + (limit-start)/2
+	switch {
+	case cut > start && (cut >= half || fits(cut)):
+		return cut
+	case next.start > start && (next.start >= half || fits(next.start)):
+		if cut > start {
+			return cut
+		}
+		return next.start // better a heading apart than code in two
+	}
+	for _, separator := range []string{"\n\n", "\n", ". ", "。", " ", ","} {
+		if i := strings.LastIndex(text[start:limit], separator); i >= 0 && (start+i >= half || separator == "\n" && start+i > next.start && lineFits(text[start+i+1:], budget)) {
+			return start + i + len(separator)
+		}
+	}
+	return limit
+}
+
+func lineFits(text string, budget int) bool {
+	return strings.Contains(text[:exact.Fit(text, budget)], "\n")
+}
+
+// firstPage makes room for an outline on a first page that would end at end.
+func firstPage(text string, budget, end int) ([]Heading, int) {
+	var headings []Heading
+	for b := range blocks(text) {
+		if b.level > 0 && b.start > 0 {
+			headings = append(headings, Heading{Title: b.title, Level: b.level, Offset: b.start})
+		}
+	}
+	from := func(offset int) []Heading {
+		i, _ := slices.BinarySearchFunc(headings, offset, func(h Heading, offset int) int { return h.Offset - offset })
+		return headings[i:]
+	}
+	most := max(budget/outlineShare, min(minOutlineTokens, budget/2))
+	// A shorter page leaves more headings to list, so settle the two in turn.
+	for reserved := 0; ; {
+		entries, cost := outline(from(end), most)
+		if cost <= reserved {
+			return entries, end
+		}
+		reserved = cost
+		shorter := pageEnd(text, 0, budget-reserved)
+		if startsBlock(text, end) && !startsBlock(text, shorter) {
+			// The outline is not worth splitting a block for: it gets what is left.
+			end = firstBoundaryAfter(text, shorter)
+			entries, _ = outline(from(end), budget-exact.Count(text[:end]))
+			return entries, end
+		}
+		end = shorter
+	}
+}
+
+func startsBlock(text string, offset int) bool { return firstBoundaryAfter(text, offset) == offset }
+
+// firstBoundaryAfter returns the first end of a block at or after offset.
+func firstBoundaryAfter(text string, offset int) int {
+	for b := range blocks(text) {
+		if b.end >= offset {
+			return b.end
+		}
+	}
+	return len(text)
+}
+
+// outline picks the headings that fit budget, and returns their cost. It gives
+// up the deepest level first, and then thins out the rest evenly.
+func outline(headings []Heading, budget int) (entries []Heading, cost int) {
+	top, depth := 6, 0
+	for _, h := range headings {
+		top, depth = min(top, h.Level), max(depth, h.Level)
+	}
+	room := budget / entryTokens
+	for step := 1; step <= len(headings); {
+		entries, cost = entries[:0], 0
+		kept, shallower := 0, 0
+		for _, h := range headings {
+			if h.Level > depth {
+				continue
+			}
+			if h.Level < depth {
+				shallower++
+			}
+			if kept++; (kept-1)%step == 0 && cost <= budget {
+				h.Title = clip(dropLinks(h.Title), maxEntryText)
+				entries, cost = append(entries, h), cost+entryTokens+exact.Count(h.Title)
+			}
+		}
+		switch {
+		case cost <= budget:
+			return entries, cost
+		case depth > top && (shallower >= 3 || kept == shallower):
+			depth--
+		default:
+			step = max(step+1+step/4, kept/(room+1))
+		}
+	}
+	return nil, 0
+}

@@ -1,0 +1,142 @@
+package pack
+
+import (
+	"strings"
+
+	"github.com/mcpack-dev/mcpack/internal/pdf"
+	"github.com/mcpack-dev/mcpack/internal/rank"
+)
+
+// familyBytes is the most that a section brings along in subsections. They often
+// hold the answer without repeating the heading's words, but a whole chapter
+// would push the next match off the first page.
+const familyBytes = 8 << 10
+
+// section is a heading with its text or, in a document without headings, a block.
+type section struct {
+	block
+	// In a PDF, the markers of the pages that the section starts and ends on.
+	firstPage, lastPage string
+}
+
+// reorder moves the sections that match query to the top, best first. The rest keep their order.
+func reorder(text, query string, f format) string {
+	if strings.TrimSpace(query) == "" || f == formatJSON {
+		return text
+	}
+	header := frontMatter(text)
+	body := text[len(header):]
+	sections := cutSections(body, f, f != formatText)
+	if len(sections) == 1 {
+		sections = cutSections(body, f, false)
+	}
+	order := rankSections(body, query, sections)
+	moved := false
+	for place, i := range order {
+		moved = moved || place != i
+	}
+	if !moved {
+		return text
+	}
+
+	var out strings.Builder
+	out.Grow(len(text) + len(text)/64)
+	out.WriteString(header)
+	page := ""
+	for place, i := range order {
+		s := sections[i]
+		if s.firstPage != page && !strings.HasPrefix(body[s.start:], pdf.MarkerPrefix) {
+			out.WriteString(s.firstPage)
+		}
+		page = s.lastPage
+		part := body[s.start:s.end]
+		out.WriteString(part)
+		if place+1 < len(order) && order[place+1] != i+1 {
+			out.WriteString(closing(part, s.openFence))
+		}
+	}
+	return out.String()
+}
+
+// closing returns what must follow part so that it does not run into another section.
+func closing(part, openFence string) string {
+	end := ""
+	if !strings.HasSuffix(part, "\n") {
+		end = "\n"
+	}
+	switch {
+	case openFence != "":
+		return end + openFence + "\n\n"
+	case strings.HasSuffix(part, "\n\n"), strings.HasSuffix(part, "\n\r\n"):
+		return ""
+	}
+	return end + "\n"
+}
+
+func cutSections(text string, f format, atHeadings bool) []section {
+	var sections []section
+	page, afterMarker, afterLeadIn := "", false, false
+	for b := range blocks(text) {
+		isMarker := f == formatPDF && strings.HasPrefix(text[b.start:], pdf.MarkerPrefix)
+		if isMarker {
+			page = text[b.start:b.end]
+		}
+		if len(sections) == 0 || atHeadings && b.level > 0 || !atHeadings && !afterLeadIn {
+			s := section{block: b, firstPage: page}
+			if afterMarker { // it goes with the heading that opens its page
+				s.start -= len(page)
+				sections[len(sections)-1].end = s.start
+			}
+			if !atHeadings {
+				s.level = 0
+			}
+			sections = append(sections, s)
+		}
+		last := &sections[len(sections)-1]
+		last.end, last.openFence = b.end, b.openFence
+		if !isMarker {
+			last.lastPage = page
+		}
+		afterMarker, afterLeadIn = isMarker, b.leadsIn(text)
+	}
+	if len(sections) > 0 && sections[0].start == sections[0].end {
+		sections = sections[1:]
+	}
+	return sections
+}
+
+// rankSections returns the indexes of all sections, in their new order.
+func rankSections(text, query string, sections []section) []int {
+	docs := make([]rank.Section, len(sections))
+	for i, s := range sections {
+		docs[i] = rank.Section{Title: s.title, Body: text[s.start:s.end]}
+	}
+	order := make([]int, 0, len(sections))
+	placed := make([]bool, len(sections))
+	place := func(from, to int) {
+		for i := from; i < to; i++ {
+			if !placed[i] {
+				order, placed[i] = append(order, i), true
+			}
+		}
+	}
+	for _, hit := range rank.Sections(query, docs) {
+		place(hit.Doc, familyEnd(sections, hit.Doc))
+	}
+	place(0, len(sections))
+	return order
+}
+
+// familyEnd returns the index after the last section that moves with sections[i].
+func familyEnd(sections []section, i int) int {
+	parent, end := sections[i], i+1
+	for ; parent.level > 0 && end < len(sections) && sections[end].level > parent.level; end++ {
+		if sections[end].end-parent.end > familyBytes {
+			return i + 1
+		}
+	}
+	if end == len(sections) && (i == 0 || parent.level == 1) { // the document's title
+		return i + 1
+	}
+	return end
+}
