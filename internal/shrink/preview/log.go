@@ -1,0 +1,210 @@
+package preview
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpack-dev/mcpack/internal/shrink/content"
+	"github.com/mcpack-dev/mcpack/internal/shrink/fit"
+)
+
+const (
+	// lineBytes is the longest line shown of a log.
+	lineBytes = 240
+	// gapBytes is the cost of marking a gap.
+	gapBytes = 30
+	// keptRepeats is how many lines of one shape can be shown as alarms.
+	keptRepeats = 4
+)
+
+// A shape is the lines of a log that differ only in their numbers.
+type shape struct {
+	severity content.Severity
+	count    int
+	lines    []int // the first few
+}
+
+// A logView shows a log: its ends, its alarms with their context, and one line
+// for each kind of repeat.
+type logView struct {
+	text    string
+	starts  []int // of each line, and of the end
+	shapeOf []*shape
+	shapes  []*shape
+	// offsets is false for a log inside a JSON string, whose offsets are not the result's.
+	offsets bool
+}
+
+func newLog(text string, offsets bool) Preview {
+	type key struct {
+		hash     uint64
+		severity content.Severity
+	}
+	v := &logView{text: text, offsets: offsets}
+	known := map[key]*shape{}
+	var alarms [content.Fatal + 1]int
+	for offset, line := range content.Lines(text) {
+		line = content.Plain(line)
+		k := key{content.Shape(line), content.Alarm(line)}
+		s := known[k]
+		if s == nil {
+			s = &shape{severity: k.severity}
+			known[k], v.shapes = s, append(v.shapes, s)
+		}
+		if s.count++; s.count <= keptRepeats {
+			s.lines = append(s.lines, len(v.starts))
+		}
+		alarms[k.severity]++
+		v.starts, v.shapeOf = append(v.starts, offset), append(v.shapeOf, s)
+	}
+	v.starts = append(v.starts, len(text))
+	about := fmt.Sprintf("the head, tail and errors of %s (%d read as errors, %d as warnings); [×N] counts similar lines",
+		count(len(v.shapeOf), "line"), alarms[content.Failure]+alarms[content.Fatal], alarms[content.Warning])
+	return Preview{About: about, Render: v.render}
+}
+
+func (v *logView) line(i int) string {
+	return fit.Clip(content.Plain(strings.TrimRight(v.text[v.starts[i]:v.starts[i+1]], "\r\n")), lineBytes)
+}
+
+// A selection is the lines chosen so far, and the room that is left.
+type selection struct {
+	*logView
+	chosen map[int]bool
+	seen   map[*shape]bool
+	room   int
+}
+
+// add chooses a line, unless that would leave less than floor of the room.
+func (s *selection) add(i, floor int) bool {
+	if i < 0 || i >= len(s.shapeOf) || s.chosen[i] {
+		return true
+	}
+	cost := len(s.line(i)) + 1
+	if !s.chosen[i-1] && !s.chosen[i+1] {
+		cost += gapBytes
+	}
+	if s.room-cost < floor {
+		return false
+	}
+	s.room -= cost
+	s.chosen[i], s.seen[s.shapeOf[i]] = true, true
+	return true
+}
+
+func (v *logView) render(room int) string {
+	s := &selection{logView: v, chosen: map[int]bool{}, seen: map[*shape]bool{}, room: room}
+	last := len(v.shapeOf) - 1
+	s.add(last, 0)
+	s.add(0, 0)
+	s.addEnd(last, -1, s.room-room/7)
+	s.addEnd(0, +1, s.room-room/10)
+	s.addAlarms(room / 10)
+	s.addRepeats(max(s.room-room/5, 0))
+	s.addRare()
+	return s.String()
+}
+
+// addEnd takes lines from one end of the log, passing over repeats.
+func (s *selection) addEnd(from, step, floor int) {
+	const always, reach = 3, 40
+	for n := range min(reach, len(s.shapeOf)) {
+		i := from + n*step
+		folded := n >= always && s.seen[s.shapeOf[i]] && s.shapeOf[i].count > keptRepeats && s.line(i) != ""
+		if !folded && !s.add(i, max(floor, 0)) {
+			return
+		}
+	}
+}
+
+// addAlarms shows every kind of failure before the context of any, and context
+// before warnings.
+func (s *selection) addAlarms(floor int) {
+	const contextLines = 8
+	alarms := slices.DeleteFunc(slices.Clone(s.shapes), func(sh *shape) bool { return sh.severity == content.Calm })
+	slices.SortStableFunc(alarms, func(a, b *shape) int { return cmp.Compare(b.severity, a.severity) })
+	var shown []int
+	reserve := floor + (s.room-floor)/3
+	for repeat := range keptRepeats {
+		for _, sh := range alarms {
+			if sh.severity > content.Warning && repeat < len(sh.lines) && s.add(sh.lines[repeat], reserve) {
+				shown = append(shown, sh.lines[repeat])
+			}
+		}
+	}
+	// What explains a failure is unusual too, so context stops at routine lines.
+	for distance := 1; distance <= contextLines; distance++ {
+		for _, i := range shown {
+			if next := i + distance; s.chosen[next-1] && s.explains(next) {
+				s.add(next, floor)
+			}
+			if previous := i - distance; distance <= contextLines/2 && s.chosen[previous+1] && s.explains(previous) {
+				s.add(previous, floor)
+			}
+		}
+	}
+	for _, sh := range alarms {
+		s.add(sh.lines[0], floor)
+	}
+}
+
+func (s *selection) explains(i int) bool {
+	const routine = 20
+	if i < 0 || i >= len(s.shapeOf) {
+		return false
+	}
+	line := s.line(i)
+	return s.shapeOf[i].count < routine || line == "" || line[0] == ' ' || line[0] == '\t'
+}
+
+// addRepeats shows one line of each of the commonest shapes.
+func (s *selection) addRepeats(floor int) {
+	common := slices.DeleteFunc(slices.Clone(s.shapes), func(sh *shape) bool { return sh.count <= keptRepeats || s.seen[sh] })
+	slices.SortStableFunc(common, func(a, b *shape) int { return b.count - a.count })
+	for _, sh := range common {
+		if strings.TrimSpace(s.line(sh.lines[0])) != "" && !s.add(sh.lines[0], floor) {
+			return
+		}
+	}
+}
+
+// addRare shows the lines that are like no other: all of them if they fit, or a
+// few spread over the log.
+func (s *selection) addRare() {
+	const samples = 8
+	rare := slices.DeleteFunc(slices.Clone(s.shapes), func(sh *shape) bool { return s.seen[sh] })
+	n := len(rare)
+	if n*2*gapBytes > s.room {
+		n = min(n, samples)
+	}
+	for i := range n {
+		s.add(rare[i*len(rare)/n].lines[0], 0)
+	}
+}
+
+func (s *selection) String() string {
+	var out strings.Builder
+	counted := map[*shape]bool{}
+	next := 0
+	for _, i := range append(slices.Sorted(maps.Keys(s.chosen)), len(s.shapeOf)) {
+		if i > next && s.offsets {
+			fmt.Fprintf(&out, "[… %s at %d]\n", count(i-next, "line"), s.starts[next])
+		} else if i > next {
+			fmt.Fprintf(&out, "[… %s]\n", count(i-next, "line"))
+		}
+		if next = i + 1; i == len(s.shapeOf) {
+			break
+		}
+		line, sh := s.line(i), s.shapeOf[i]
+		out.WriteString(line)
+		if sh.count > 1 && !counted[sh] && len(strings.TrimSpace(line)) > 3 {
+			counted[sh] = true
+			fmt.Fprintf(&out, " [×%d]", sh.count)
+		}
+		out.WriteByte('\n')
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}
