@@ -25,6 +25,13 @@ func (r reach) check(host string, allowPrivate bool) error {
 	return nil
 }
 
+// CheckHost applies the address rule as far as it can be without a lookup, for
+// a URL that another program will fetch.
+func CheckHost(host string, allowPrivate bool) error {
+	r, _ := reachOfHost(host)
+	return r.check(host, allowPrivate)
+}
+
 func reachOf(addr netip.Addr) reach {
 	addr = innerIPv4(addr.WithZone("").Unmap())
 	switch {

@@ -9,29 +9,37 @@ import (
 	"syscall"
 )
 
-// File reads a regular file. check, unless nil, is given the absolute path with
-// symbolic links followed, and refuses the file by returning an error.
-func File(path string, check func(path string) error) (*Resource, error) {
-	resolved, resolveErr := resolve(path)
+// Permit returns the real path of a regular file. check, unless nil, is given
+// that path, and refuses the file by returning an error.
+func Permit(path string, check func(path string) error) (string, fs.FileInfo, error) {
+	resolved, err := resolve(path)
 	if check != nil {
 		// A refusal comes first, so that it does not tell whether the file exists.
 		if err := check(resolved); err != nil {
-			return nil, failf(BadInput, "cannot open %s: %v", Redact(path), err)
+			return "", nil, failf(BadInput, "cannot open %s: %v", Redact(path), err)
 		}
 	}
-	if resolveErr != nil {
-		return nil, fileError(path, resolveErr)
+	if err != nil {
+		return "", nil, fileError(path, err)
 	}
 	// Merely opening a device can act on it, so look first.
-	named, err := os.Lstat(resolved)
-	if err != nil {
-		return nil, fileError(path, err)
-	}
+	info, err := os.Lstat(resolved)
 	switch {
-	case named.IsDir():
-		return nil, failf(BadInput, "%s is a folder; name a file in it", path)
-	case !named.Mode().IsRegular():
-		return nil, failf(BadInput, "%s is a device, pipe or socket; save its content to a file, or pass it on standard input", path)
+	case err != nil:
+		return "", nil, fileError(path, err)
+	case info.IsDir():
+		return "", nil, failf(BadInput, "%s is a folder; name a file in it", path)
+	case !info.Mode().IsRegular():
+		return "", nil, failf(BadInput, "%s is a device, pipe or socket; save its content to a file, or pass it on standard input", path)
+	}
+	return resolved, info, nil
+}
+
+// File reads a file that [Permit] accepts.
+func File(path string, check func(path string) error) (*Resource, error) {
+	resolved, named, err := Permit(path, check)
+	if err != nil {
+		return nil, err
 	}
 	// Should the name be swapped meanwhile, a pipe must not block, and another file must not be read.
 	f, err := os.OpenFile(resolved, os.O_RDONLY|syscall.O_NONBLOCK, 0)

@@ -195,7 +195,7 @@ func (s style) group(lines []line) []block {
 // parts reports whether next starts a block after b.
 func (s style) parts(b block, next line) bool {
 	prev := b[len(b)-1]
-	step := (prev.y - next.y) / next.size
+	step := (prev.y - next.y) / max(next.size, min(prev.size, s.body.size))
 	near := step > -0.5 && step <= s.leading*paragraphGap
 	switch {
 	case s.isCode(b[0]):
@@ -204,8 +204,8 @@ func (s style) parts(b block, next line) bool {
 		return false
 	case s.isCode(next):
 		// A sentence may run on into a line that is all URL or identifier.
-		return !near || math.Abs(next.left-prev.left) > 1 || endsSentence(prev.text)
-	case math.Abs(prev.size-next.size) > 0.5, bulletLen(next.text) > 0:
+		return !near || math.Abs(next.left-prev.left) > 1 && bulletLen(b[0].text) == 0 || endsSentence(prev.text)
+	case math.Abs(prev.size-next.size) > 0.5 && !s.isCode(prev), bulletLen(next.text) > 0:
 		return true
 	case prev.bold != next.bold && (len(b) == 1 || endsSentence(prev.text)):
 		return true

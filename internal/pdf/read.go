@@ -138,6 +138,9 @@ func (t textPage) line(chars []rune, start, end int) (line, bool) {
 	sizes := []float64{fonts[0].size, fonts[1].size, fonts[2].size}
 	slices.Sort(sizes)
 	l.size = sizes[1]
+	if i := slices.IndexFunc(fonts, func(f font) bool { return !f.mono }); i >= 0 && slices.ContainsFunc(fonts, func(f font) bool { return f.mono }) {
+		l.size = fonts[i].size // code in prose is often set smaller
+	}
 	l.left, l.y = t.origin(first)
 	if fonts[0].size != l.size {
 		_, l.y = t.origin(middle)

@@ -1,0 +1,35 @@
+package packtools
+
+import "encoding/json"
+
+// The definition of pack is listed in every conversation, so each word of it costs.
+const (
+	packOptions = `"query":{"type":"string","description":"Moves matching sections to the top; drops nothing"},` +
+		`"max_tokens":{"type":"integer","description":"Page size; 0 for all"},` +
+		`"offset":{"type":"integer","description":"A next_offset or outline offset; keep the other arguments"},` +
+		`"full":{"type":"boolean","description":"Keep menus, comments and all"},` +
+		`"links":{"type":"boolean","description":"false drops link targets"},` +
+		`"no_record":{"type":"boolean"}`
+
+	packTool = `{"name":"pack","description":"Read a web page, PDF or local document as compact Markdown. Long ones come in pages.",` +
+		`"inputSchema":{"type":"object","properties":{"source":{"type":"string","description":"http(s) URL or file path"},` +
+		packOptions + `},"required":["source"]},"annotations":{"readOnlyHint":true,"openWorldHint":true}}`
+
+	packContentTool = `{"name":"pack_content","description":"Clean HTML or Markdown that you already have, such as a page that a browser rendered, ` +
+		`into compact Markdown. Fetches nothing.",` +
+		`"inputSchema":{"type":"object","properties":{"content":{"type":"string","description":"HTML or Markdown"},` +
+		`"base_url":{"type":"string","description":"The page's address, for its relative links"},` +
+		packOptions + `},"required":["content"]},"annotations":{"readOnlyHint":true,"openWorldHint":false}}`
+
+	statsTool = `{"name":"stats","description":"Report the tokens that mcpack has saved so far: by packing pages, by tool search and by shrinking results.",` +
+		`"inputSchema":{"type":"object","properties":{}},"annotations":{"readOnlyHint":true,"openWorldHint":false}}`
+
+	resetStatsTool = `{"name":"reset_stats","description":"Erase mcpack's history of token savings. This cannot be undone.",` +
+		`"inputSchema":{"type":"object","properties":{}},` +
+		`"annotations":{"readOnlyHint":false,"destructiveHint":true,"idempotentHint":true,"openWorldHint":false}}`
+)
+
+// Definitions returns the tools as tools/list shows them.
+func (t *Tools) Definitions() []json.RawMessage {
+	return []json.RawMessage{[]byte(packTool), []byte(packContentTool), []byte(statsTool), []byte(resetStatsTool)}
+}
