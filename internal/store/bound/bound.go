@@ -1,0 +1,82 @@
+// Package bound holds the limits that every store keeps to, so that the back
+// ends agree on what is kept and for how long.
+package bound
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/store"
+	"github.com/mcpack-dev/mcpack/internal/usage"
+)
+
+// The bounds on history are for each owner, so that a busy one cannot push out
+// the others'. Totals are not affected.
+const (
+	// PackRuns is how many of the newest runs are kept.
+	PackRuns = 1000
+	// MissedQueries is how many counters of missed queries are kept. The rarest
+	// go first, and among those the oldest.
+	MissedQueries = 1000
+	// maxText keeps any ordinary URL whole, and a pasted page out of the history.
+	maxText = 2048
+)
+
+// ErrTooLarge means that one result exceeds the allowance for all of them.
+var ErrTooLarge = errors.New("the result is larger than the space for all stored results")
+
+// Options fills in what opts leaves at zero.
+func Options(opts store.Options) store.Options {
+	const day = 24 * time.Hour
+	opts.ResultTTL = cmp.Or(opts.ResultTTL, day)
+	opts.MaxResultBytes = cmp.Or(opts.MaxResultBytes, 512<<20)
+	opts.Retention = cmp.Or(opts.Retention, 90*day)
+	if opts.Log == nil {
+		opts.Log = slog.New(slog.DiscardHandler)
+	}
+	return opts
+}
+
+// Result returns an error for a body that could never fit.
+func Result(body []byte, opts store.Options) error {
+	if int64(len(body)) > opts.MaxResultBytes {
+		return fmt.Errorf("%w (%d bytes, against %d); raise results.maxMB", ErrTooLarge, len(body), opts.MaxResultBytes)
+	}
+	return nil
+}
+
+// Cutoff returns the earliest time that is still within retention.
+func Cutoff(opts store.Options) time.Time { return time.Now().Add(-opts.Retention) }
+
+// Counters returns c as it may be kept: days before the cutoff are folded into
+// the totals, and long names are cut.
+func Counters(c usage.Counters, cutoff time.Time) usage.Counters {
+	kept, firstDay := make(usage.Counters, len(c)), usage.DayOf(cutoff)
+	for key, n := range c {
+		keep := n != 0
+		if keep && key.Day < firstDay {
+			key, keep = key.Expired()
+		}
+		if keep {
+			key.Name = clip(key.Name)
+			kept[key] += n
+		}
+	}
+	return kept
+}
+
+// Run returns run as it may be kept.
+func Run(run usage.PackRun) usage.PackRun {
+	run.Source, run.Title, run.Query = clip(run.Source), clip(run.Title), clip(run.Query)
+	if run.At.IsZero() {
+		run.At = time.Now()
+	}
+	run.At = run.At.UTC().Truncate(time.Microsecond)
+	return run
+}
+
+func clip(s string) string { return strings.ToValidUTF8(s[:min(len(s), maxText)], "") }
