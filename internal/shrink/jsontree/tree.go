@@ -181,17 +181,6 @@ func (v Value) Children() iter.Seq2[int, Value] {
 	}
 }
 
-// Leaves yields the scalars at or below the value.
-func (v Value) Leaves() iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		for i := v.index; i < v.node().next; i++ {
-			if leaf := (Value{v.tree, i}); !leaf.IsContainer() && !yield(leaf) {
-				return
-			}
-		}
-	}
-}
-
 // Len counts the value's children.
 func (v Value) Len() int {
 	n := 0
