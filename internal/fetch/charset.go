@@ -83,7 +83,7 @@ func wideEncoding(body, label string) (enc encoding.Encoding, skip int) {
 	}
 	enough := len(head)/16 + 1
 	label = strings.ToLower(label)
-	declared := strings.HasPrefix(label, "utf-16") && (zeros[0]+zeros[1] > 0 || !utf8.ValidString(body))
+	declared := strings.HasPrefix(label, "utf-16") && zeros[0]+zeros[1] > 0
 	switch {
 	case zeros[0] > enough && zeros[0] > 8*zeros[1]:
 		return big, 0
@@ -128,7 +128,7 @@ func binaryError(kind string) error {
 // decodeAs decodes body, which is not UTF-8, if label names a charset that fits it.
 func decodeAs(label, body string) (string, bool) {
 	enc, err := htmlindex.Get(label)
-	if err != nil || enc == encoding.Replacement {
+	if err != nil || enc == encoding.Replacement || strings.Contains(strings.ToLower(label), "ascii") {
 		return "", false
 	}
 	if name, _ := htmlindex.Name(enc); strings.HasPrefix(name, "utf-") {
@@ -136,7 +136,12 @@ func decodeAs(label, body string) (string, bool) {
 	}
 	text := decode(enc, body)
 	decoded, _ := countNonASCII(text)
-	return text, strings.Count(text, "\ufffd")*misfitRatio <= decoded
+	misfits := strings.Count(text, "\ufffd")
+	if enc == charmap.Windows1252 && misfits > 0 {
+		// Many servers claim this for every file, and it fails on only five bytes.
+		return text, mostlyLatin(textSample(body))
+	}
+	return text, misfits*misfitRatio <= decoded
 }
 
 // decode cannot fail: decoders write U+FFFD for what they cannot read.

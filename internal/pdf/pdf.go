@@ -8,6 +8,9 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+
+	"github.com/klippa-app/go-pdfium"
+	"github.com/tetratelabs/wazero"
 )
 
 // Why a PDF cannot be read. Each message says what to do instead.
@@ -33,11 +36,19 @@ type Document struct {
 }
 
 // Convert reads a PDF. It gives up when ctx ends, with the context's error.
-func Convert(ctx context.Context, data string, opts Options) (Document, error) {
-	title, pages, err := read(ctx, data, opts.CacheDir)
+func Convert(ctx context.Context, data string, opts Options) (doc Document, err error) {
+	err = withPDFium(ctx, wazero.NewRuntimeConfig(), opts.CacheDir, func(lib pdfium.Pdfium) error {
+		doc, err = convert(ctx, lib, data, opts.Full)
+		return err
+	})
 	if ctx.Err() != nil {
 		return Document{}, ctx.Err()
 	}
+	return doc, err
+}
+
+func convert(ctx context.Context, lib pdfium.Pdfium, data string, full bool) (Document, error) {
+	title, pages, err := read(ctx, lib, data)
 	if err != nil {
 		return Document{}, err
 	}
@@ -51,7 +62,7 @@ func Convert(ctx context.Context, data string, opts Options) (Document, error) {
 	case !hasText:
 		return Document{}, ErrScanned
 	}
-	return Document{Title: strings.Join(strings.Fields(title), " "), Markdown: layOut(pages, opts.Full)}, nil
+	return Document{Title: strings.Join(strings.Fields(title), " "), Markdown: layOut(pages, full)}, nil
 }
 
 // MarkerPrefix starts the line that opens each page: <!-- page 3 -->.

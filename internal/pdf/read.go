@@ -37,29 +37,26 @@ type font struct {
 // softHyphen is what PDFium puts for a hyphen at the end of a line, and for the line break.
 const softHyphen = 2
 
-func read(ctx context.Context, data, cacheDir string) (title string, pages []page, err error) {
-	err = withPDFium(ctx, cacheDir, func(lib pdfium.Pdfium) error {
-		doc, err := lib.OpenDocument(&requests.OpenDocument{FileReader: strings.NewReader(data), FileReaderSize: int64(len(data))})
-		if errors.Is(err, pdfiumerrors.ErrPassword) || errors.Is(err, pdfiumerrors.ErrSecurity) {
-			return ErrEncrypted
-		} else if err != nil {
-			return ErrBroken
-		}
-		count, err := lib.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: doc.Document})
-		if err != nil {
-			return ErrBroken
-		}
-		if meta, err := lib.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: doc.Document, Tag: "Title"}); err == nil {
-			title = meta.Value
-		}
-		for i := 0; i < count.PageCount && ctx.Err() == nil; i++ {
-			p, err := readPage(lib, requests.Page{ByIndex: &requests.PageByIndex{Document: doc.Document, Index: i}})
-			p.broken = err != nil
-			pages = append(pages, p)
-		}
-		return nil
-	})
-	return title, pages, err
+func read(ctx context.Context, lib pdfium.Pdfium, data string) (title string, pages []page, err error) {
+	doc, err := lib.OpenDocument(&requests.OpenDocument{FileReader: strings.NewReader(data), FileReaderSize: int64(len(data))})
+	if errors.Is(err, pdfiumerrors.ErrPassword) || errors.Is(err, pdfiumerrors.ErrSecurity) {
+		return "", nil, ErrEncrypted
+	} else if err != nil {
+		return "", nil, ErrBroken
+	}
+	count, err := lib.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: doc.Document})
+	if err != nil {
+		return "", nil, ErrBroken
+	}
+	if meta, err := lib.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: doc.Document, Tag: "Title"}); err == nil {
+		title = meta.Value
+	}
+	for i := 0; i < count.PageCount && ctx.Err() == nil; i++ {
+		p, err := readPage(lib, requests.Page{ByIndex: &requests.PageByIndex{Document: doc.Document, Index: i}})
+		p.broken = err != nil
+		pages = append(pages, p)
+	}
+	return title, pages, nil
 }
 
 func readPage(lib pdfium.Pdfium, ref requests.Page) (page, error) {

@@ -22,7 +22,7 @@ const memoryPages = 8192
 var sandboxes = make(chan struct{}, 2)
 
 // withPDFium runs use with a new PDFium, which stops when ctx ends.
-func withPDFium(ctx context.Context, cacheDir string, use func(pdfium.Pdfium) error) error {
+func withPDFium(ctx context.Context, config wazero.RuntimeConfig, cacheDir string, use func(pdfium.Pdfium) error) error {
 	select {
 	case sandboxes <- struct{}{}:
 		defer func() { <-sandboxes }()
@@ -32,11 +32,11 @@ func withPDFium(ctx context.Context, cacheDir string, use func(pdfium.Pdfium) er
 	if cacheDir != "" {
 		cacheDir = filepath.Join(cacheDir, "pdfium")
 	}
-	box, err := start(ctx, cacheDir)
+	box, err := start(ctx, config, cacheDir)
 	if err != nil && cacheDir != "" && ctx.Err() == nil {
 		// A damaged or unwritable cache must not stop PDFs from being read.
 		_ = os.RemoveAll(cacheDir)
-		box, err = start(ctx, "")
+		box, err = start(ctx, config, "")
 	}
 	if err != nil {
 		return fmt.Errorf("cannot start the PDF reader: %w", err)
@@ -55,8 +55,7 @@ type sandbox struct {
 	cache wazero.CompilationCache // nil without a folder
 }
 
-func start(ctx context.Context, cacheDir string) (box sandbox, err error) {
-	config := wazero.NewRuntimeConfig()
+func start(ctx context.Context, config wazero.RuntimeConfig, cacheDir string) (box sandbox, err error) {
 	if cacheDir != "" {
 		if box.cache, err = wazero.NewCompilationCacheWithDir(cacheDir); err != nil {
 			return box, err
