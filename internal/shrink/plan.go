@@ -136,8 +136,8 @@ func (p *plan) summarise(id, remark string, budget int) (reply, bool) {
 	case doc.Kind == content.Table:
 		how = "jq (filters the rows, as an array of objects of strings), " + how
 	}
-	full := fmt.Sprintf("Partial: a preview of a %d-token %s result, with %s. For the rest call read_result with id %q and %s. %s",
-		main.Tokens, p.doc.Kind, view.About, id, how, remark)
+	full := fmt.Sprintf("Partial: a preview of a large %s result (about %d tokens), showing %s. For the rest call read_result with id %q and %s. %s",
+		p.doc.Kind, main.Tokens, view.About, id, how, remark)
 	brief := fmt.Sprintf("Partial preview. For the rest: read_result id %s with query, jq or offset.", id)
 	note, room := chooseNote(budget, strings.TrimSpace(full), brief)
 	data, ok := fit.Render(room, view.Render)

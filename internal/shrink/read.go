@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/shrink/content"
 	"github.com/mcpack-dev/mcpack/internal/shrink/fit"
@@ -20,8 +19,6 @@ const (
 	defaultBudget = 8000
 	// queryTokens trades the chance that a search's reply holds the answer against its cost.
 	queryTokens = 1200
-	// idBytes is the length of "res_" and 130 random bits.
-	idBytes = 30
 )
 
 // errUnknown is the one answer for an id that is mistyped, expired, another
@@ -57,7 +54,7 @@ func (s *Shrinker) Read(ctx context.Context, owner string, args json.RawMessage,
 }
 
 func (s *Shrinker) load(ctx context.Context, owner, id string) (*record, error) {
-	if len(id) != idBytes || strings.Trim(id, "_abcdefghijklmnopqrstuvwxyz234567") != "" {
+	if !isID(id) {
 		return nil, errUnknown
 	}
 	body, found, err := s.store.GetResult(ctx, owner, id)

@@ -115,7 +115,7 @@ func TestResultsBelongToTheirCaller(t *testing.T) {
 	}
 	contains(t, f.decode([]byte(read("ann", f.id, func(tool string) bool { return tool == "ci__run" }))).data(), "served request 0")
 
-	unknown := read("ann", "res_"+strings.Repeat("a", 26), nil)
+	unknown := read("ann", "res_"+strings.Repeat("0", 39), nil)
 	contains(t, unknown, "run the tool again", `"isError":true`)
 	if got := read("bob", f.id, nil); got != unknown {
 		t.Errorf("another caller got %s", got)

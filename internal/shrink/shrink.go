@@ -7,10 +7,8 @@ package shrink
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"log/slog"
-	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/shrink/jq"
 )
@@ -86,7 +84,7 @@ func (s *Shrinker) Shrink(ctx context.Context, call Call, result json.RawMessage
 		return Outcome{Result: result}
 	}
 	p := newPlan(original, call, budget)
-	id := "res_" + strings.ToLower(rand.Text())
+	id := newID()
 	if err := s.store.PutResult(ctx, call.Owner, id, p.record.encode()); err != nil {
 		s.log.WarnContext(ctx, "cannot store a large result, so it is sent whole", "tool", call.Name, "error", err)
 		return Outcome{Result: result}

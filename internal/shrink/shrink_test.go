@@ -102,22 +102,13 @@ func TestPreviews(t *testing.T) {
 	}
 }
 
-// The golden files show all that the model reads, at a budget that keeps them short.
+// The golden files show what the model reads, at a budget that keeps them short.
 func TestWording(t *testing.T) {
 	for _, s := range samples[:4] {
-		f := newFixture(t, 500)
-		var out strings.Builder
-		f.shrink(textResult(s.make(1000)))
-		// A random id's tokens would move the cuts.
-		body, _, _ := f.store.GetResult(t.Context(), "ann", f.id)
-		f.id = "res_" + strings.Repeat("a", 26)
-		if err := f.store.PutResult(t.Context(), "ann", f.id, body); err != nil {
-			t.Fatal(err)
-		}
-		for _, v := range []view{f.read(`"query":%q`, s.query), f.read(`"offset":0`)} {
-			fmt.Fprintf(&out, "%s\n--\n%s\n====\n", v.note(), strings.ReplaceAll(v.data()[:min(len(v.data()), 200)], "\r", ""))
-		}
-		golden(t, s.name, out.String())
+		f := newFixture(t, 700)
+		preview, matches, page := f.shrink(textResult(s.make(1000))), f.read(`"query":%q`, s.query), f.read(`"offset":0`)
+		text := strings.Join([]string{preview.note(), preview.data(), matches.note(), matches.data(), page.note()}, "\n-----\n")
+		golden(t, s.name, strings.NewReplacer(f.id, "res_ID", "\r", "").Replace(text)+"\n")
 	}
 }
 

@@ -105,6 +105,12 @@ func Alarm(line string) Severity {
 	return worst
 }
 
+// Passed reports a line in which a test runner says that a test started or passed.
+func Passed(line string) bool {
+	line = strings.TrimSpace(line)
+	return hasAnyPrefix(line, "--- PASS", "=== ", "ok ", "PASS", "✓", "✔") || strings.HasSuffix(line, "... ok") || strings.Contains(line, " PASSED")
+}
+
 func isPass(word string) bool { return word == "PASS" || word == "PASSED" || word == "RUN" }
 
 func wordSeverity(word string) Severity {
@@ -139,7 +145,9 @@ func wordSeverity(word string) Severity {
 }
 
 func standsAlone(line string, start, end int) bool {
-	if start > 0 && strings.IndexByte("/.-\\", line[start-1]) >= 0 {
+	// Exceptions are reported by their full names: java.io.IOException.
+	qualified := strings.HasSuffix(line[start:end], "Exception") || end-start > len("Error") && strings.HasSuffix(line[start:end], "Error")
+	if start > 0 && !qualified && strings.IndexByte("/.-\\", line[start-1]) >= 0 {
 		return false
 	}
 	rest := line[end:]

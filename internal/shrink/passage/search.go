@@ -14,8 +14,13 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/shrink/fit"
 )
 
-// maxTerms bounds the passes that one query makes over the text.
-const maxTerms = 16
+const (
+	// maxTerms bounds the passes that one query makes over the text.
+	maxTerms = 16
+	// weakShare is the share of the best score below which a match waits for the
+	// next page, and does not fill this one.
+	weakShare = 0.25
+)
 
 // A passage is the unit of search.
 type passage struct {
@@ -33,6 +38,7 @@ type Matches struct {
 	header   string
 	passages []passage
 	order    []int
+	scores   []float64 // by passage
 }
 
 // Search ranks the passages of doc.
@@ -45,10 +51,12 @@ func Search(doc content.Doc, query string) Matches {
 		m.passages = splitHTML(doc.Text)
 	case content.Table:
 		m.header, m.passages = splitTable(doc)
+	case content.Log:
+		m.passages = splitLog(doc.Text)
 	default:
 		m.passages = splitText(doc.Text)
 	}
-	m.order = order(m.passages, query)
+	m.order, m.scores = order(m.passages, query)
 	if len(m.order) == 0 && doc.Kind == content.HTML {
 		// The query may be about the markup or a script.
 		return Search(content.Doc{Text: doc.Text, Kind: content.Text}, query)
@@ -61,24 +69,23 @@ func (m Matches) Len() int { return len(m.order) }
 
 // order ranks passages by their words, and lifts those that hold the query's
 // terms just as it spells them: an id, a path or a message means that very string.
-func order(passages []passage, query string) []int {
+func order(passages []passage, query string) (order []int, scores []float64) {
 	sections := make([]rank.Section, len(passages))
 	for i, p := range passages {
 		sections[i] = rank.Section{Title: p.title, Body: p.body}
 	}
-	scores := literalScores(passages, query)
+	scores = literalScores(passages, query)
 	hits := rank.Sections(query, sections)
 	for _, hit := range hits {
 		scores[hit.Doc] += hit.Score / hits[0].Score
 	}
-	var order []int
 	for i, score := range scores {
 		if score > 0 {
 			order = append(order, i)
 		}
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
-	return order
+	return order, scores
 }
 
 // literalScores gives each passage up to 1 for the terms that it holds, with
@@ -88,7 +95,7 @@ func literalScores(passages []passage, query string) []float64 {
 	phrase := strings.Trim(strings.ToLower(strings.TrimSpace(query)), "\"'`")
 	var terms []string
 	for term := range strings.FieldsSeq(phrase) {
-		if term = strings.Trim(term, punctuation); term != "" && len(terms) < maxTerms && !slices.Contains(terms, term) {
+		if term = strings.Trim(term, punctuation); term != "" && len(terms) < maxTerms && !isFiller(term) && !slices.Contains(terms, term) {
 			terms = append(terms, term)
 		}
 	}
@@ -122,6 +129,13 @@ func literalScores(passages []passage, query string) []float64 {
 	return scores
 }
 
+// isFiller reports a word that frames a question. In a log or a listing such
+// words are rare, and would otherwise count as if they mattered.
+func isFiller(word string) bool {
+	const fillers = " a an and are at be by can did do does for from how i if in is it of on or that the this to was what when where which who why with "
+	return strings.Contains(fillers, " "+word+" ")
+}
+
 // occurrence returns 1 if term stands in text as whole words, a little if it is
 // only inside others, and otherwise 0.
 func occurrence(text, term string) float64 {
@@ -142,7 +156,7 @@ func occurrence(text, term string) float64 {
 }
 
 func insideWord(text string, at int) bool {
-	isWord := func(c byte) bool { return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '_' }
+	isWord := func(c byte) bool { return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' }
 	return at > 0 && at < len(text) && isWord(text[at-1]) && isWord(text[at])
 }
 
@@ -159,6 +173,9 @@ func (m Matches) Render(skip, room int) (text string, next int) {
 		i := m.order[next]
 		if shown[i] {
 			continue
+		}
+		if m.scores[i] < weakShare*m.scores[m.order[skip]] {
+			break
 		}
 		first, last := m.widen(i, len(shown) == 0, shown, room/2)
 		part := m.show(first, last)

@@ -41,6 +41,22 @@ func splitText(text string) []passage {
 	return passages
 }
 
+// splitLog drops colour codes, which would run into the words beside them.
+func splitLog(text string) []passage {
+	passages := splitText(text)
+	for i, p := range passages {
+		if !strings.Contains(p.body, "\x1b[") {
+			continue
+		}
+		lines := strings.Split(p.body, "\n")
+		for j, line := range lines {
+			lines[j] = content.Plain(line)
+		}
+		passages[i].body = strings.Join(lines, "\n")
+	}
+	return passages
+}
+
 // splitTable makes a passage of each row.
 func splitTable(doc content.Doc) (header string, passages []passage) {
 	table := content.NewTableReader(doc.Text, doc.Comma)

@@ -36,12 +36,12 @@ func newJSON(tree *jsontree.Tree) Preview {
 		const marginBytes = 160
 		about += fmt.Sprintf("; the text around the JSON is %s", jsontree.Quote(fit.Clip(before, marginBytes)+" … "+fit.Clip(after, marginBytes)))
 	}
-	return Preview{About: about, Render: func(room int) string { return v.value(tree.Root(), room, "") }}
+	return Preview{About: about, Render: func(room int) string { return v.value(tree.Root(), room, nil) }}
 }
 
-// value shows a value in about room bytes. Of an object it keeps the member
-// whose raw key is keep.
-func (v *jsonView) value(value jsontree.Value, room int, keep string) string {
+// value shows a value in about room bytes. It favours what lies along keep, a
+// path of raw keys in which "" stands for the items of an array.
+func (v *jsonView) value(value jsontree.Value, room int, keep []string) string {
 	switch kind := value.Kind(); {
 	case value.Size() <= max(room, leastBytes):
 		return value.Compact()
@@ -52,7 +52,7 @@ func (v *jsonView) value(value jsontree.Value, room int, keep string) string {
 	case room < 2*leastBytes:
 		return fmt.Sprintf(`{"…":"%s"}`, count(value.Len(), "key"))
 	case kind == jsontree.Array || isMap(value):
-		return v.list(value).render(v, room)
+		return v.list(value).render(v, room, keep)
 	}
 	return v.object(value, room, keep)
 }
@@ -95,21 +95,36 @@ func (v *jsonView) scalar(value jsontree.Value, room int) string {
 }
 
 // object shows small members whole, and shares what is left among the large ones.
-func (v *jsonView) object(object jsontree.Value, room int, keep string) string {
-	var members []jsontree.Value
+func (v *jsonView) object(object jsontree.Value, room int, keep []string) string {
+	var kept jsontree.Value
+	var keptText string
+	for _, member := range object.Children() {
+		if len(keep) > 0 && member.RawKey() == keep[0] && len(keep[0]) < room {
+			kept, keptText = member, v.value(member, max(room*2/3, len(keep)*2*leastBytes), keep[1:])
+			room -= len(keep[0]) + len(keptText)
+			break
+		}
+	}
+	var members, sharing []jsontree.Value
 	left, spare := 0, room
 	for _, member := range object.Children() {
-		key := member.RawKey()
-		if cost := len(key) + 2 + min(member.Size(), leastBytes); cost <= spare || key == keep && len(key) < room {
-			members, spare, room = append(members, member), spare-cost, room-len(key)-2
+		keyCost := len(member.RawKey()) + 2
+		if cost := keyCost + min(member.Size(), leastBytes); member == kept {
+			members = append(members, member)
+		} else if cost <= spare {
+			members, sharing, spare, room = append(members, member), append(sharing, member), spare-cost, room-keyCost
 		} else {
 			left++
 		}
 	}
-	share := fairShare(members, room)
+	share := fairShare(sharing, room)
 	parts := make([]string, 0, len(members)+1)
 	for _, member := range members {
-		parts = append(parts, member.RawKey()+":"+v.value(member, share, ""))
+		text := keptText
+		if member != kept {
+			text = v.value(member, share, nil)
+		}
+		parts = append(parts, member.RawKey()+":"+text)
 	}
 	if left > 0 {
 		parts = append(parts, fmt.Sprintf(`"…":"%s"`, count(left, "more key")))

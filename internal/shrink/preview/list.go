@@ -61,12 +61,12 @@ func observe(f *field, value jsontree.Value, row, depth int) {
 	}
 }
 
-func (l *list) render(v *jsonView, room int) string {
+func (l *list) render(v *jsonView, room int, keep []string) string {
 	var summary string
 	if len(l.rows) > fewRows && room >= summaryBytes {
 		summary = l.summary(room / 4)
 	}
-	shown := l.choose(v, room-len(summary)-markerBytes)
+	shown := l.choose(v, room-len(summary)-markerBytes, keep[min(len(keep), 1):])
 	var parts []string
 	next := 0
 	for _, i := range append(slices.Sorted(maps.Keys(shown)), len(l.rows)) {
@@ -94,9 +94,9 @@ func (l *list) marker(start, end int) string {
 }
 
 // choose renders the rows that fit in room: the first, the rare, then the next.
-func (l *list) choose(v *jsonView, room int) map[int]string {
+func (l *list) choose(v *jsonView, room int, keep []string) map[int]string {
 	shown := map[int]string{}
-	add := func(i, share int, keep string) bool {
+	add := func(i, share int, keep []string) bool {
 		if _, ok := shown[i]; ok {
 			return true
 		}
@@ -122,14 +122,18 @@ func (l *list) choose(v *jsonView, room int) map[int]string {
 	if len(l.rows) <= fewRows {
 		share = max(share, fairShare(l.rows, room*9/10))
 	}
+	// The first row shows the shape, but gives way to a rare one if only one fits.
+	if len(l.rare) > 0 && (room < 2*share || l.rare[0].row == 0) {
+		add(l.rare[0].row, share, l.rare[0].path)
+	}
 	floor := room / 6
-	add(0, share, "")
+	add(0, share, keep)
 	for _, r := range l.rare {
-		if room < floor || !add(r.row, share, r.field) {
+		if room < floor || !add(r.row, share, r.path) {
 			break
 		}
 	}
-	for i := 1; i < len(l.rows) && add(i, share, ""); i++ {
+	for i := 1; i < len(l.rows) && add(i, share, keep); i++ {
 	}
 	return shown
 }

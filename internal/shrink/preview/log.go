@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math/bits"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/mcpack-dev/mcpack/internal/shrink/content"
 	"github.com/mcpack-dev/mcpack/internal/shrink/fit"
@@ -138,50 +140,63 @@ func (s *selection) addAlarms(floor int) {
 	// What explains a failure is unusual too, so context stops at routine lines.
 	for distance := 1; distance <= contextLines; distance++ {
 		for _, i := range shown {
-			if next := i + distance; s.chosen[next-1] && s.explains(next) {
+			if next := i + distance; s.chosen[next-1] && s.explains(next, i) {
 				s.add(next, floor)
 			}
-			if previous := i - distance; distance <= contextLines/2 && s.chosen[previous+1] && s.explains(previous) {
+			if previous := i - distance; distance <= contextLines/2 && s.chosen[previous+1] && s.explains(previous, i) {
 				s.add(previous, floor)
 			}
 		}
 	}
-	for _, sh := range alarms {
-		s.add(sh.lines[0], floor)
-	}
+	s.addSpread(slices.DeleteFunc(alarms, func(sh *shape) bool { return s.seen[sh] }), floor)
 }
 
-func (s *selection) explains(i int) bool {
+func (s *selection) explains(i, alarm int) bool {
 	const routine = 20
 	if i < 0 || i >= len(s.shapeOf) {
 		return false
 	}
 	line := s.line(i)
-	return s.shapeOf[i].count < routine || line == "" || line[0] == ' ' || line[0] == '\t'
+	if content.Passed(line) {
+		// The line before a failure may name the test.
+		return i == alarm-1 && strings.HasPrefix(line, "=== ")
+	}
+	return s.shapeOf[i].count < routine || line == "" || indent(line) > indent(s.line(alarm))
 }
+
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// hasWords tells a message from a rule, a caret or a closing brace.
+func hasWords(line string) bool { return strings.ContainsFunc(line, unicode.IsLetter) }
 
 // addRepeats shows one line of each of the commonest shapes.
 func (s *selection) addRepeats(floor int) {
 	common := slices.DeleteFunc(slices.Clone(s.shapes), func(sh *shape) bool { return sh.count <= keptRepeats || s.seen[sh] })
 	slices.SortStableFunc(common, func(a, b *shape) int { return b.count - a.count })
 	for _, sh := range common {
-		if strings.TrimSpace(s.line(sh.lines[0])) != "" && !s.add(sh.lines[0], floor) {
+		if hasWords(s.line(sh.lines[0])) && !s.add(sh.lines[0], floor) {
 			return
 		}
 	}
 }
 
-// addRare shows the lines that are like no other: all of them if they fit, or a
-// few spread over the log.
+// addRare shows lines that are like no other, unless they are so many that being
+// unlike is usual.
 func (s *selection) addRare() {
 	const samples = 8
 	rare := slices.DeleteFunc(slices.Clone(s.shapes), func(sh *shape) bool { return s.seen[sh] })
-	n := len(rare)
-	if n*2*gapBytes > s.room {
-		n = min(n, samples)
-	}
-	for i := range n {
-		s.add(rare[i*len(rare)/n].lines[0], 0)
+	s.addSpread(rare, max(s.room-samples*lineBytes, 0))
+}
+
+// addSpread shows one line of each shape. It halves its stride on each pass, so
+// if the room runs out, those shown are spread over the whole log.
+func (s *selection) addSpread(shapes []*shape, floor int) {
+	for stride := 1 << bits.Len(uint(len(shapes))); stride > 0; stride /= 2 {
+		for i := 0; i < len(shapes); i += stride {
+			if !s.add(shapes[i].lines[0], floor) {
+				return
+			}
+		}
 	}
 }
 
@@ -190,9 +205,11 @@ func (s *selection) String() string {
 	counted := map[*shape]bool{}
 	next := 0
 	for _, i := range append(slices.Sorted(maps.Keys(s.chosen)), len(s.shapeOf)) {
-		if i > next && s.offsets {
+		if gap := s.text[s.starts[next]:s.starts[i]]; strings.TrimSpace(gap) == "" && len(gap) < gapBytes {
+			out.WriteString(gap)
+		} else if s.offsets {
 			fmt.Fprintf(&out, "[… %s at %d]\n", count(i-next, "line"), s.starts[next])
-		} else if i > next {
+		} else {
 			fmt.Fprintf(&out, "[… %s]\n", count(i-next, "line"))
 		}
 		if next = i + 1; i == len(s.shapeOf) {
@@ -200,7 +217,7 @@ func (s *selection) String() string {
 		}
 		line, sh := s.line(i), s.shapeOf[i]
 		out.WriteString(line)
-		if sh.count > 1 && !counted[sh] && len(strings.TrimSpace(line)) > 3 {
+		if sh.count > 1 && !counted[sh] && hasWords(line) {
 			counted[sh] = true
 			fmt.Fprintf(&out, " [×%d]", sh.count)
 		}

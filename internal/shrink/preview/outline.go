@@ -48,7 +48,7 @@ func newOutline(text string) Preview {
 			last := &o.headings[len(o.headings)-1]
 			last.line, entry = last.line[:len("commit 1234567")]+" "+strings.TrimSpace(fit.Clip(line, entryBytes)), false
 		case len(o.alarms) <= maxAlarms && content.Alarm(line) >= content.Failure:
-			o.alarms = append(o.alarms, mark{offset, 0, line})
+			o.alarms = append(o.alarms, mark{offset, 0, fit.Clip(line, 2*entryBytes)})
 		}
 	}
 	if len(o.alarms) > maxAlarms {
@@ -73,7 +73,18 @@ func (o outline) render(room int) string {
 }
 
 func (m mark) entry() string {
-	return fit.Clip(strings.TrimRight(strings.TrimLeft(content.Plain(m.line), " \t"), " {"), entryBytes)
+	line := content.Plain(m.line)
+	// The targets of Markdown links would crowd out a heading's words.
+	for strings.HasPrefix(line, "#") {
+		before, after, isLink := strings.Cut(line, "](")
+		open := strings.LastIndexByte(before, '[')
+		_, after, closed := strings.Cut(after, ")")
+		if !isLink || open < 0 || !closed {
+			break
+		}
+		line = before[:open] + before[open+1:] + after
+	}
+	return fit.Clip(strings.TrimRight(strings.TrimLeft(line, " \t"), " {"), entryBytes)
 }
 
 func (m mark) cost() int { return min(len(m.line), entryBytes) + len("\n1234567 ") }

@@ -15,6 +15,7 @@ import (
 const (
 	// maxValues is how many distinct values a field may have and still be counted.
 	maxValues = 48
+	maxCodes  = 10
 	// maxFields and maxAllFields bound the keys that are followed, under one
 	// field and in all. An object with more is a map, whose keys are data.
 	maxFields    = 96
@@ -145,16 +146,16 @@ func (n *numbers) add(value float64, text string, row int) {
 	n.squares += delta * (value - n.mean)
 }
 
-// A rarity is a row that is worth showing, and the top-level field that makes it so.
+// A rarity is a row that is worth showing, and the way to the field that makes it so.
 type rarity struct {
 	row   int
-	field string
+	path  []string
 	score float64
 }
 
 // rareRows returns the rows that differ most from the rest, rarest first.
 func (f *field) rareRows() []rarity {
-	found := f.rarities(nil, "")
+	found := f.rarities(nil, nil)
 	slices.SortStableFunc(found, func(a, b rarity) int { return cmp.Compare(b.score, a.score) })
 	seen := map[int]bool{}
 	return slices.DeleteFunc(found, func(r rarity) bool {
@@ -164,30 +165,31 @@ func (f *field) rareRows() []rarity {
 	})
 }
 
-func (f *field) rarities(found []rarity, top string) []rarity {
+func (f *field) rarities(found []rarity, path []string) []rarity {
 	// Scores are in nats of surprise. A failure outranks any mere oddity, and
 	// each further row with the same oddity is worth less.
 	const failure, repeat = 20.0, 3.0
-	note := func(t *tally, of int, bonus float64, top string) {
+	note := func(t *tally, of int, bonus float64, path []string) {
 		if t.count*rareOneIn > of && (bonus < failure || t.count*3 > of) {
 			return
 		}
 		for i, row := range t.rows {
-			found = append(found, rarity{row, top, math.Log(float64(of)/float64(t.count)) + bonus - repeat*float64(i)})
+			found = append(found, rarity{row, path, math.Log(float64(of)/float64(t.count)) + bonus - repeat*float64(i)})
 		}
 	}
-	note(&f.alarms, f.count, failure, top)
+	note(&f.alarms, f.count, failure, path)
 	for _, ts := range []*tallies{&f.kinds, &f.values} {
-		if ts.isCategory(f.count) {
+		// A few numbers are codes. Many are measurements, of which only outliers are rare.
+		if ts.isCategory(f.count) && (f.numbers.count == 0 || len(ts.list) <= maxCodes) {
 			for _, t := range ts.list {
-				note(t, f.count, -math.Log(float64(len(ts.list))), top)
+				note(t, f.count, -math.Log(float64(len(ts.list))), path)
 			}
 		}
 	}
 	if n := f.numbers; n.squares > 0 {
 		for _, e := range []extreme{n.min, n.max} {
 			if z := math.Abs(e.value-n.mean) / math.Sqrt(n.squares/float64(n.count)); z > outlier {
-				found = append(found, rarity{e.row, top, math.Log(z)})
+				found = append(found, rarity{e.row, path, math.Log(z)})
 			}
 		}
 	}
@@ -195,13 +197,12 @@ func (f *field) rarities(found []rarity, top string) []rarity {
 		return found
 	}
 	for _, child := range f.children {
-		name := cmp.Or(top, child.name)
+		path, bonus := append(slices.Clip(path), child.name), -1.0
 		if content.Alarm(child.name) >= content.Failure {
-			note(&child.tally, f.count, failure, name)
-		} else {
-			note(&child.tally, f.count, -1, name)
+			bonus = failure
 		}
-		found = child.rarities(found, name)
+		note(&child.tally, f.count, bonus, path)
+		found = child.rarities(found, path)
 	}
 	return found
 }

@@ -1,0 +1,55 @@
+package content
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestAlarm(t *testing.T) {
+	for line, want := range map[string]Severity{
+		"m.c:2:38: error: 'n' undeclared":         Failure,
+		"--- FAIL: TestParse (0.00s)":             Failure,
+		"not ok 7 - parses":                       Failure,
+		"java.io.IOException: broken pipe":        Failure,
+		"npm ERR! code E404":                      Failure,
+		"3 failed, 90 passed":                     Failure,
+		"panic: index out of range":               Fatal,
+		"[WARN] slow query":                       Warning,
+		"0 failed, 90 passed":                     Calm,
+		"done, error=nil":                         Calm,
+		"compiling src/error.go and fail-fast.js": Calm,
+		"=== RUN TestParse/error":                 Calm,
+		"--- PASS: TestFatal (0.00s)":             Calm,
+	} {
+		if got := Alarm(line); got != want {
+			t.Errorf("Alarm(%q) = %d, want %d", line, got, want)
+		}
+	}
+}
+
+func TestPlain(t *testing.T) {
+	for line, want := range map[string]string{
+		"\x1b[1;31mred\x1b[0m é": "red é",
+		"10%\r50%\r100%\r":       "100%",
+		"cut \x1b[3":             "cut ",
+	} {
+		if got := Plain(line); got != want {
+			t.Errorf("Plain(%q) = %q", line, got)
+		}
+	}
+}
+
+func TestHTMLIsToldFromTextThatMentionsIt(t *testing.T) {
+	body := strings.Repeat("<p>Some words.</p>", 50)
+	for text, want := range map[string]bool{
+		"\ufeff<!DOCTYPE html>" + body:                    true,
+		"Contents of https://example.com:\n<html>" + body: true,
+		body: true,
+		"<?xml version=\"1.0\"?><feed>" + strings.Repeat("<entry>x</entry>", 50): false,
+		"const page = `" + body + "`":                                            false,
+	} {
+		if got := Detect(text).Kind == HTML; got != want {
+			t.Errorf("%.50q: HTML = %v", text, got)
+		}
+	}
+}
