@@ -114,7 +114,7 @@ func (t *tally) add(s string) {
 
 // word counts the capitals and then the small letters at s[start:].
 func (t *tally) word(s string, start int) (end int) {
-	const vowels = 1<<('a'-'a') | 1<<('e'-'a') | 1<<('i'-'a') | 1<<('o'-'a') | 1<<('u'-'a') | 1<<('y'-'a')
+	const vowels = 1 | 1<<('e'-'a') | 1<<('i'-'a') | 1<<('o'-'a') | 1<<('u'-'a') | 1<<('y'-'a')
 	i := start
 	for i < len(s) && s[i]-'A' < 26 {
 		i++

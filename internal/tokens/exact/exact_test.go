@@ -1,6 +1,9 @@
 package exact
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -23,15 +26,27 @@ func TestVocabularyHoldsEveryToken(t *testing.T) {
 	if !strings.HasPrefix(packed, header) || len(packed) > offsetMask {
 		t.Fatalf("the vocabulary has another format or is too large (%d bytes)", len(packed))
 	}
-	v, encoding, rank := loadVocabulary(), codec.NewO200kBase(), uint(0)
+	v, published, rank := loadVocabulary(), sha256.New(), 0
 	for at := uint32(len(header)); int(at) < len(packed); at += 1 + uint32(packed[at]) {
-		if want, _ := encoding.Decode([]uint{rank}); tokenAt(at) != want || v.rank(want) != at {
-			t.Fatalf("token %d is %q at %d, want %q at %d", rank, tokenAt(at), v.rank(want), want, at)
+		if v.rank(tokenAt(at)) != at {
+			t.Fatalf("token %d, %q, is not found", rank, tokenAt(at))
 		}
+		fmt.Fprintln(published, base64.StdEncoding.EncodeToString([]byte(tokenAt(at))), rank)
 		rank++
 	}
-	if rank != 199998 {
-		t.Errorf("%d tokens, want 199998", rank)
+	// The digest that OpenAI's tiktoken expects of o200k_base.tiktoken.
+	if got := hex.EncodeToString(published.Sum(nil)); got != "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d" {
+		t.Errorf("the vocabulary's digest is %s", got)
+	}
+}
+
+// tiktoken-go cuts white space at its first line break, where OpenAI's tiktoken,
+// which gave these counts, cuts at the last.
+func TestCountOfBlankLines(t *testing.T) {
+	for text, want := range map[string]int{"a\n    \n    \n    \n    \nb": 4, "\t\n\t\n\n": 1} {
+		if got := Count(text); got != want {
+			t.Errorf("Count(%q) = %d, want %d", text, got, want)
+		}
 	}
 }
 
@@ -84,10 +99,11 @@ func TestSample(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"rows":   samplePage(3000),
+		"padded": strings.Repeat(" ", 500_000) + samplePage(20),
 		"uneven": strings.Repeat("Plain words, and more of them. ", 4000) + strings.Repeat("q7Zx+", 9000),
 	} {
 		n, estimated := Sample(text)
-		if want := Count(text); !estimated || math.Abs(float64(n-want)) > 0.05*float64(want) {
+		if want := Count(text); estimated == (name == "padded") || math.Abs(float64(n-want)) > 0.05*float64(want) {
 			t.Errorf("%s: %d, estimated %v; want about %d", name, n, estimated, want)
 		}
 	}
