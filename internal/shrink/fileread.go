@@ -22,7 +22,7 @@ func isFileRead(call Call) bool {
 	}
 	name := words(call.Tool)
 	if hasAny(name, "list", "search", "find", "grep", "glob", "tree", "directory", "dir", "diff", "diffs",
-		"info", "metadata", "history", "log", "logs", "blame", "comments") {
+		"info", "metadata", "history", "log", "logs", "blame", "comments", "write", "upload") {
 		return false
 	}
 	reads := hasAny(name, "read", "cat", "view", "open") || args.Text("command") == "view"

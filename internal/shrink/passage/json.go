@@ -62,11 +62,12 @@ func isIdentifier(key string) bool {
 func splitJSON(doc content.Doc) []passage {
 	root := doc.Tree.Root()
 	passages := appendText(nil, strings.TrimSpace(doc.Text[:root.Start()]), 0, "")
-	passages = appendValue(passages, root, place{})
+	passages = appendValue(passages, root, place{}, len(doc.Text)/maxPassages)
 	return appendText(passages, strings.TrimRight(doc.Text[root.End():], " \r\n"), root.End(), "")
 }
 
-func appendValue(passages []passage, value jsontree.Value, at place) []passage {
+// appendValue gives no passage of its own to a record of fewer than least bytes.
+func appendValue(passages []passage, value jsontree.Value, at place, least int) []passage {
 	if !value.IsContainer() {
 		return appendString(passages, value, at)
 	}
@@ -87,8 +88,8 @@ func appendValue(passages []passage, value jsontree.Value, at place) []passage {
 		switch size := child.Size(); {
 		case size > recordBytes:
 			flush()
-			passages, continues = appendValue(passages, child, at.enter(i, child)), false
-		case child.Kind() == jsontree.Object && (key == "" || size > recordBytes/4):
+			passages, continues = appendValue(passages, child, at.enter(i, child), least), false
+		case child.Kind() == jsontree.Object && size >= least && (key == "" || size > recordBytes/4):
 			flush()
 			passages = append(passages, passage{offset: child.KeyStart(), title: at.enter(i, child).title(), body: child.Compact()})
 			continues = false

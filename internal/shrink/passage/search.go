@@ -20,6 +20,13 @@ const (
 	// weakShare is the share of the best score below which a match waits for the
 	// next page, and does not fill this one.
 	weakShare = 0.25
+	// maxRanked bounds the ranker's index, which costs ten times a plain scan.
+	maxRanked = 8000
+	// hint is a score that can put a passage on the shortlist, but is no match.
+	hint = 0.001
+	// maxPassages is the number above which small records share a passage, so
+	// that millions of tiny ones do not take gigabytes.
+	maxPassages = 250_000
 )
 
 // A passage is the unit of search.
@@ -70,35 +77,46 @@ func (m Matches) Len() int { return len(m.order) }
 // order ranks passages by their words, and lifts those that hold the query's
 // terms just as it spells them: an id, a path or a message means that very string.
 func order(passages []passage, query string) (order []int, scores []float64) {
-	sections := make([]rank.Section, len(passages))
-	for i, p := range passages {
-		sections[i] = rank.Section{Title: p.title, Body: p.body}
-	}
 	scores = literalScores(passages, query)
+	candidates := shortlist(scores)
+	sections := make([]rank.Section, len(candidates))
+	for i, c := range candidates {
+		sections[i] = rank.Section{Title: passages[c].title, Body: passages[c].body}
+	}
 	hits := rank.Sections(query, sections)
 	for _, hit := range hits {
-		scores[hit.Doc] += hit.Score / hits[0].Score
+		scores[candidates[hit.Doc]] += hit.Score / hits[0].Score
 	}
+	return best(scores, func(score float64) bool { return score > hint }), scores
+}
+
+// shortlist returns the passages to rank: all of them, or of a huge text the
+// most promising.
+func shortlist(scores []float64) []int {
+	candidates := best(scores, func(float64) bool { return true })
+	candidates = candidates[:min(len(candidates), maxRanked)]
+	slices.Sort(candidates)
+	return candidates
+}
+
+func best(scores []float64, keep func(score float64) bool) []int {
+	var order []int
 	for i, score := range scores {
-		if score > 0 {
+		if keep(score) {
 			order = append(order, i)
 		}
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
-	return order, scores
+	return order
 }
 
 // literalScores gives each passage up to 1 for the terms that it holds, with
-// rare terms counting most, and 1 more for the whole query.
+// rare terms counting most, and 1 more for the whole query. A term's first
+// letters earn a hint.
 func literalScores(passages []passage, query string) []float64 {
-	const punctuation = "\"'`,;:?!.()"
+	const stemBytes = 5
 	phrase := strings.Trim(strings.ToLower(strings.TrimSpace(query)), "\"'`")
-	var terms []string
-	for term := range strings.FieldsSeq(phrase) {
-		if term = strings.Trim(term, punctuation); term != "" && len(terms) < maxTerms && !isFiller(term) && !slices.Contains(terms, term) {
-			terms = append(terms, term)
-		}
-	}
+	terms := termsOf(phrase)
 	scores := make([]float64, len(passages))
 	held := make([]uint32, len(passages))
 	counts := make([]int, len(terms))
@@ -109,6 +127,8 @@ func literalScores(passages []passage, query string) []float64 {
 			if occurrence(body, term) == 1 || occurrence(title, term) == 1 {
 				held[i] |= 1 << t
 				counts[t]++
+			} else if strings.Contains(body, term[:min(len(term), stemBytes)]) {
+				scores[i] += hint / (maxTerms + 1)
 			}
 		}
 	}
@@ -127,6 +147,17 @@ func literalScores(passages []passage, query string) []float64 {
 		}
 	}
 	return scores
+}
+
+func termsOf(phrase string) []string {
+	const punctuation = "\"'`,;:?!.()"
+	var terms []string
+	for term := range strings.FieldsSeq(phrase) {
+		if term = strings.Trim(term, punctuation); term != "" && len(terms) < maxTerms && !isFiller(term) && !slices.Contains(terms, term) {
+			terms = append(terms, term)
+		}
+	}
+	return terms
 }
 
 // isFiller reports a word that frames a question. In a log or a listing such

@@ -61,13 +61,16 @@ func splitLog(text string) []passage {
 func splitTable(doc content.Doc) (header string, passages []passage) {
 	table := content.NewTableReader(doc.Text, doc.Comma)
 	for start := 0; ; {
-		if _, err := table.Read(); err != nil {
+		_, err := table.Read()
+		end := int(table.InputOffset())
+		if err != nil && end == start {
 			return header, passages
 		}
-		end := int(table.InputOffset())
 		switch row := doc.Text[start:end]; {
 		case start == 0:
 			header = strings.TrimRight(row, "\r\n")
+		case len(row) < len(doc.Text)/maxPassages && err == nil:
+			continue
 		case len(row) <= 2*passageBytes:
 			passages = append(passages, passage{offset: start, body: row})
 		default:
