@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mcpack-dev/mcpack/internal/encoder/kernel"
+	"github.com/mcpack-dev/mcpack/internal/kernel"
 )
 
 const lanes = kernel.Lanes

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mcpack-dev/mcpack/internal/encoder/kernel"
+	"github.com/mcpack-dev/mcpack/internal/kernel"
 	"github.com/mcpack-dev/mcpack/internal/encoder/safetensors"
 	"github.com/mcpack-dev/mcpack/internal/encoder/wordpiece"
 )

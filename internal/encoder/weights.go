@@ -3,7 +3,7 @@ package encoder
 import (
 	"fmt"
 
-	"github.com/mcpack-dev/mcpack/internal/encoder/kernel"
+	"github.com/mcpack-dev/mcpack/internal/kernel"
 	"github.com/mcpack-dev/mcpack/internal/encoder/safetensors"
 )
 

@@ -96,10 +96,10 @@ func (f *File) Floats(name string, shape ...int) ([]float32, error) {
 	if len(raw) == 0 || size != float64(len(raw)) {
 		return nil, fmt.Errorf("tensor %s has %d bytes, which does not fit shape %v", name, len(raw), shape)
 	}
-	start := unsafe.Pointer(&raw[0]) //nolint:gosec // the length was checked above
+	start := unsafe.Pointer(&raw[0]) // the length was checked above
 	littleEndian := binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 	if t.Type == "F32" && littleEndian && uintptr(start)%4 == 0 {
-		return unsafe.Slice((*float32)(start), len(raw)/width), nil //nolint:gosec // as above
+		return unsafe.Slice((*float32)(start), len(raw)/width), nil
 	}
 	values := make([]float32, len(raw)/width)
 	for i := range values {

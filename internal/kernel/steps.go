@@ -78,7 +78,7 @@ func expNegative(x float32) float32 {
 	n := int32(x*math.Log2E - 0.5)
 	r := x - float32(n)*math.Ln2
 	series := 1 + r*(1+r*(1.0/2+r*(1.0/6+r*(1.0/24+r*(1.0/120)))))
-	return series * math.Float32frombits(uint32(n+127)<<23) //nolint:gosec // n is at least floor/ln 2
+	return series * math.Float32frombits(uint32(n+127)<<23) // n is at least floor/ln 2
 }
 
 const (

@@ -1,0 +1,118 @@
+package dense
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/mcpack-dev/mcpack/internal/kernel"
+	"github.com/mcpack-dev/mcpack/internal/rank"
+)
+
+// A tool's evidence is the sum of three things, in the units of a [scale]: how like the query
+// its views are, how near its words come to each word of the query, and its keyword score.
+// More weight on the last two favours requests that use the tool's own words over paraphrases.
+const (
+	wholeWeight    = 0.5
+	sentenceWeight = 0.2
+	nameWeight     = 0.1
+	serverWeight   = 0.2
+
+	wordWeight    = 0.85
+	keywordWeight = 0.06 // for a keyword score divided by the highest that a word's rarity can be
+
+	// Where words are not matched, keywords stand in for them, on top of what a
+	// middling match of words would add.
+	loneKeywordWeight = 0.15
+	assumedWordMatch  = 0.5
+)
+
+// A tool fits if its evidence reaches a bar. A higher bar sends more hopeless requests away
+// empty, and more far-fetched paraphrases with them.
+const (
+	usualBar = 0.86 // for usualWords and usualTools
+	// No tool matches all of a long request, so the bar falls with the logarithm of its length.
+	usualWords, barPerWords = 3, 0.45
+	// The best of many wrong tools is better than the best of a few.
+	usualTools, barPerTools = 1000, 0.06
+	// tailMargin is how far under the bar a tool may be and still follow one that fits.
+	tailMargin = 0.5
+)
+
+// closeRival is the lack of evidence, against the best hit, that makes a score 0.85 of it.
+// Hits within it come with their schemas, which spends tokens to save a second search.
+const closeRival = 0.2
+
+// maxMatchedWords leaves one lane of the matrix multiply for the query itself.
+const maxMatchedWords = kernel.Lanes - 1
+
+// rank returns the best of the permitted tools. vectors are the query's, then its words'.
+func (t *table) rank(q query, vectors [][]float32, keyword []rank.Hit, allow func(int) bool, limit int) []rank.Hit {
+	cosines, words := t.cosines(vectors), len(vectors)-1
+	hits := make([]rank.Hit, 0, len(t.tools))
+	for doc := range t.tools {
+		if allow == nil || allow(doc) {
+			hits = append(hits, rank.Hit{Doc: doc, Score: t.meaning(&t.tools[doc], cosines, words)})
+		}
+	}
+	tools, weight := float64(len(hits)), keywordWeight
+	if words == 0 {
+		weight = loneKeywordWeight
+	}
+	for _, k := range keyword {
+		if i, ok := slices.BinarySearchFunc(hits, k.Doc, func(h rank.Hit, doc int) int { return h.Doc - doc }); ok {
+			hits[i].Score += weight * k.Score / math.Log1p(tools)
+		}
+	}
+
+	bar := usualBar - barPerWords*math.Log(float64(max(len(q.words), usualWords))/usualWords) +
+		barPerTools*math.Log(tools/usualTools)
+	hits = slices.DeleteFunc(hits, func(h rank.Hit) bool { return h.Score < bar-tailMargin })
+	slices.SortFunc(hits, func(a, b rank.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Doc-b.Doc) })
+	if len(hits) == 0 || hits[0].Score < bar {
+		return nil
+	}
+	best := hits[0].Score
+	hits = slices.Clone(hits[:min(limit, len(hits))])
+	for i := range hits {
+		hits[i].Score = math.Pow(0.85, (best-hits[i].Score)/closeRival)
+	}
+	return hits
+}
+
+// cosines returns, for each row of the matrix, its cosine with each of vectors.
+func (t *table) cosines(vectors [][]float32) kernel.Panel {
+	x := make(kernel.Panel, t.width)
+	for lane, v := range vectors {
+		for f := range x {
+			x[f][lane] = v[f]
+		}
+	}
+	rows := len(t.matrix) / t.width
+	cosines := make(kernel.Panel, rows)
+	kernel.MatMul(cosines, t.matrix, make([]float32, rows), x)
+	return cosines
+}
+
+// meaning is a tool's evidence, but for keywords.
+func (t *table) meaning(tool *toolTexts, cosines kernel.Panel, words int) float64 {
+	view := func(v int) float64 { return float64(cosines[t.rows[tool.views[v]]][0]) }
+	evidence := t.scale.text(wholeWeight*view(wholeView) + sentenceWeight*view(sentenceView) +
+		nameWeight*view(nameView) + serverWeight*view(serverView))
+	if words == 0 {
+		return evidence + wordWeight*assumedWordMatch
+	}
+	var nearest [kernel.Lanes]float32
+	for _, word := range tool.words {
+		for lane, cosine := range cosines[t.rows[word]][:words+1] {
+			if cosine > nearest[lane] {
+				nearest[lane] = cosine
+			}
+		}
+	}
+	var sum float64
+	for _, cosine := range nearest[1 : words+1] {
+		sum += max(t.scale.word(float64(cosine)), -1)
+	}
+	return evidence + wordWeight*sum/float64(words)
+}

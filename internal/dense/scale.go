@@ -1,0 +1,93 @@
+package dense
+
+// A probe is a request, in English and in another script, and the tool that it asks for.
+type probe struct{ request, foreign, tool string }
+
+// probes are embedded with every catalogue to learn what the embedder's cosines mean: one
+// model gives unrelated texts 0.1 and another 0.75. Their subjects are far apart on purpose.
+func probes() []probe {
+	return []probe{
+		{"will it rain this weekend", "这个周末会下雨吗", "get forecast: Get the weather forecast for a city. (city, days)"},
+		{"erase an old backup", "удалить старую резервную копию", "delete snapshot: Permanently remove a disk backup. (snapshot id)"},
+		{"pay my landlord", "家主に家賃を支払う", "create transfer: Send money to a bank account. (payee, amount)"},
+		{"say this in Spanish", "把这句话翻译成西班牙语", "translate: Translate text into another language. (text, language)"},
+		{"make the picture smaller", "уменьшить картинку", "resize image: Scale an image to a given size. (path, width, height)"},
+		{"where is my parcel", "내 택배는 어디에 있나요", "track shipment: Get the delivery status of a package. (tracking number)"},
+		{"I forgot how to log in", "نسيت كلمة المرور", "reset password: Email a user a link to choose a new password. (user)"},
+		{"put on some jazz", "ジャズをかけて", "play track: Start playing a song or an album. (title, artist)"},
+	}
+}
+
+// probeWords have nothing to do with one another.
+func probeWords() []string {
+	return []string{"weather", "backup", "money", "language", "picture", "parcel", "password", "music"}
+}
+
+func probeTexts() []string {
+	texts := probeWords()
+	for _, p := range probes() {
+		texts = append(texts, frame+p.request, frame+p.foreign, frame+p.tool)
+	}
+	return texts
+}
+
+const (
+	// minSpread is the least distance between related and unrelated texts that can be trusted.
+	minSpread = 0.02
+	// defaultSpread is taken for an embedder that cannot tell the probes apart, such as one
+	// with a vocabulary of its own. It is low, so that such an embedder's matches are kept.
+	defaultSpread = 0.25
+)
+
+// A scale maps an embedder's cosines to a range where unrelated texts are near 0, and a
+// request and the tool that it paraphrases near 1.
+type scale struct {
+	floor, spread float64
+	wordFloor     float64 // the cosine of unrelated words
+	multilingual  bool
+}
+
+func measure(vector func(text string) []float32) scale {
+	floor, spread := separation(vector, func(p probe) string { return p.request })
+	if spread < minSpread {
+		return scale{spread: defaultSpread, multilingual: true}
+	}
+	_, foreign := separation(vector, func(p probe) string { return p.foreign })
+	s := scale{floor: floor, spread: spread, multilingual: foreign > spread/2}
+	words := probeWords()
+	for i, word := range words {
+		for _, other := range words[:i] {
+			s.wordFloor += dot(vector(word), vector(other))
+		}
+	}
+	s.wordFloor = min(s.wordFloor/float64(len(words)*(len(words)-1)/2), 1-minSpread)
+	return s
+}
+
+// separation returns the mean cosine of a request and a wrong tool, and the lead of the right one.
+func separation(vector func(string) []float32, request func(probe) string) (floor, lead float64) {
+	list := probes()
+	var right, wrong float64
+	for i, p := range list {
+		for j, other := range list {
+			if cosine := dot(vector(frame+request(p)), vector(frame+other.tool)); i == j {
+				right += cosine
+			} else {
+				wrong += cosine
+			}
+		}
+	}
+	n := float64(len(list))
+	floor = wrong / (n * (n - 1))
+	return floor, right/n - floor
+}
+
+func (s scale) text(cosine float64) float64 { return (cosine - s.floor) / s.spread }
+
+// word is near 0 for unrelated words, and 1 for a word and itself.
+func (s scale) word(cosine float64) float64 { return (cosine - s.wordFloor) / (1 - s.wordFloor) }
+
+// understands reports whether the embedder can add anything to q's keyword ranking.
+func (s scale) understands(q query) bool {
+	return len(q.words) > 0 && (s.multilingual || !q.foreign)
+}
