@@ -65,7 +65,7 @@ func (f folder) decodeIfPresent(name string, into any) error {
 }
 
 func unsupported(what, value string) error {
-	return fmt.Errorf("the built-in encoder cannot run %s %q: %w", what, value, errors.ErrUnsupported)
+	return fmt.Errorf("%w: %s %q", errors.ErrUnsupported, what, value)
 }
 
 func readConfig(f folder) (*config, error) {

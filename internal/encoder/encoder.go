@@ -43,37 +43,50 @@ type Model struct {
 // Load opens the model in dir. The weights stay on disk, mapped into memory. The error wraps
 // [errors.ErrUnsupported] for a sound model of a kind that this package cannot run.
 func Load(dir string) (*Model, error) {
+	m, err := describe(dir)
+	if err != nil {
+		return nil, err
+	}
+	m.gelu = kernel.NewGELU()
+	m.passes.New = func() any { return &pass{Model: m} }
+	path := filepath.Join(dir, WeightsFile)
+	if m.weightsDigest, err = hashFile(path); err != nil {
+		return nil, err
+	}
+	if m.file, err = safetensors.Open(path); err != nil {
+		return nil, err
+	}
+	if m.weights, err = readWeights(m.file, m.config); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", WeightsFile, err), m.Close())
+	}
+	return m, nil
+}
+
+// Check reports whether the model in dir could be run, from all its files but the weights.
+func Check(dir string) error {
+	_, err := describe(dir)
+	return err
+}
+
+// describe returns a model without its weights.
+func describe(dir string) (*Model, error) {
 	f := folder{dir, sha256.New()}
 	c, err := readConfig(f)
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{config: c, gelu: kernel.NewGELU()}
-	m.passes.New = func() any { return &pass{Model: m} }
-
 	data, err := f.read("tokenizer.json")
 	if err != nil {
 		return nil, err
 	}
-	if m.tokenizer, err = wordpiece.Parse(data); err != nil {
+	tokenizer, err := wordpiece.Parse(data)
+	if err != nil {
 		return nil, fmt.Errorf("tokenizer.json: %w", err)
 	}
-	if !m.tokenizer.Fits(c.Vocab) {
+	if !tokenizer.Fits(c.Vocab) {
 		return nil, errors.New("tokenizer.json has more tokens than config.json")
 	}
-
-	path := filepath.Join(dir, WeightsFile)
-	if m.weightsDigest, err = hashFile(path); err != nil {
-		return nil, err
-	}
-	m.digest = hex.EncodeToString(f.digest.Sum(nil))
-	if m.file, err = safetensors.Open(path); err != nil {
-		return nil, err
-	}
-	if m.weights, err = readWeights(m.file, c); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", WeightsFile, err), m.Close())
-	}
-	return m, nil
+	return &Model{config: c, tokenizer: tokenizer, digest: hex.EncodeToString(f.digest.Sum(nil))}, nil
 }
 
 // hashFile streams the file, since hashing the mapping would make all of it resident.
