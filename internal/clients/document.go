@@ -1,0 +1,152 @@
+package clients
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// A document is a parsed config with its text. Each edit splices the text and
+// is then checked by parsing it again, so that a layout that nobody foresaw
+// ends in an error and not in a damaged file.
+type document struct {
+	path    string
+	section string
+	text    string
+	syntax  syntax
+
+	root    fields
+	entries []entry
+	// edits are those made since the text was read.
+	edits []edit
+}
+
+// An entry is one server in a document.
+type entry struct {
+	name  string
+	value fields // nil if it is not an object
+	// source is its text, in a form that syntax.add takes.
+	source string
+	// comments are those within that text, without their markers.
+	comments []string
+}
+
+// A syntax finds and splices entries in one file format.
+type syntax interface {
+	parse(d *document) error
+	// render writes the source of an entry.
+	render(d *document, name string, value fields, comments []string) string
+	// add, replace and remove return the document's new text.
+	add(d *document, source string) string
+	replace(d *document, name, source string) string
+	remove(d *document, name string) string
+}
+
+func parseDocument(path, section, text string) (*document, error) {
+	d := &document{path: path, section: section, text: text, syntax: jsonc{}}
+	if strings.HasSuffix(path, ".toml") {
+		d.syntax = toml{}
+	}
+	return d, d.syntax.parse(d)
+}
+
+func (d *document) find(name string) (entry, bool) {
+	for _, e := range d.entries {
+		if e.name == name {
+			return e, true
+		}
+	}
+	return entry{}, false
+}
+
+// freeName returns name, with a number after it if an entry has it already.
+func (d *document) freeName(name string) string {
+	free := name
+	for n := 2; ; n++ {
+		if _, taken := d.find(free); !taken {
+			return free
+		}
+		free = fmt.Sprintf("%s-%d", name, n)
+	}
+}
+
+// set adds or replaces an entry.
+func (d *document) set(name string, value fields, comments []string) error {
+	return d.put(entry{name: name, value: value, source: d.syntax.render(d, name, value, comments)})
+}
+
+// put adds or replaces an entry, spelled as its source spells it.
+func (d *document) put(e entry) error {
+	want := d.servers()
+	want[e.name] = e.value
+	source := strings.ReplaceAll(strings.ReplaceAll(e.source, "\r\n", "\n"), "\n", d.newline())
+	if old, found := d.find(e.name); !found {
+		return d.change(d.syntax.add(d, source), want)
+	} else if same(old.value, e.value) {
+		return nil
+	}
+	return d.change(d.syntax.replace(d, e.name, source), want)
+}
+
+func (d *document) remove(name string) error {
+	want := d.servers()
+	if _, found := want[name]; !found {
+		return nil
+	}
+	delete(want, name)
+	return d.change(d.syntax.remove(d, name), want)
+}
+
+var errLayout = errors.New("its layout is one that init cannot edit safely; write each server as a table or object of its own")
+
+// change adopts text if it holds the servers in want and nothing else differs.
+func (d *document) change(text string, want map[string]fields) error {
+	next, err := parseDocument(d.path, d.section, text)
+	if err != nil || !reflect.DeepEqual(next.servers(), want) || !same(next.settings(), d.settings()) {
+		return fmt.Errorf("%s: %w", d.path, errLayout)
+	}
+	next.edits = append(slices.Clip(d.edits), editBetween(d.text, text))
+	*d = *next
+	return nil
+}
+
+func (d *document) servers() map[string]fields {
+	servers := map[string]fields{}
+	for _, e := range d.entries {
+		servers[e.name] = e.value
+	}
+	return servers
+}
+
+// settings returns all but the servers.
+func (d *document) settings() fields {
+	rest := maps.Clone(d.root)
+	delete(rest, d.section)
+	return rest
+}
+
+func (d *document) newline() string {
+	if first, _, _ := strings.Cut(d.text, "\n"); strings.HasSuffix(first, "\r") {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+func (d *document) errorAt(offset int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", d.path, 1+strings.Count(d.text[:offset], "\n"), fmt.Sprintf(format, args...))
+}
+
+func lineStart(text string, offset int) int { return strings.LastIndexByte(text[:offset], '\n') + 1 }
+
+// lineEnd returns the offset of the next line.
+func lineEnd(text string, offset int) int {
+	if i := strings.IndexByte(text[offset:], '\n'); i >= 0 {
+		return offset + i + 1
+	}
+	return len(text)
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -1,0 +1,167 @@
+package clients
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/config"
+)
+
+// gatewayName is the name of mcpack's entry in a client, and of its Claude Code plugin.
+const gatewayName = "mcpack"
+
+func (h Host) runsMCPack(entry fields) bool {
+	command := text(entry, "command")
+	return strings.TrimSuffix(strings.ToLower(program(command)), ".exe") == "mcpack" || command != "" && sameFile(command, h.Executable)
+}
+
+// gatewayConfig reports whether an entry runs mcpack serve, and on which config. That is empty if it names none.
+func (h Host) gatewayConfig(c Client, entry fields) (path string, ok bool) {
+	args := texts(entry["args"])
+	for i, arg := range args {
+		flag, value, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			value = args[i+1]
+		}
+		switch flag {
+		case "--config":
+			path = value
+		case "--client":
+			path = cmp.Or(path, h.Dirs.ClientFile(value))
+		}
+	}
+	// The program may have been renamed since init registered it.
+	if own := h.Dirs.ClientFile(string(c)); path != "" && sameFile(path, own) && args[0] == "serve" {
+		return own, true
+	}
+	return path, h.runsMCPack(entry) && (len(args) == 0 || args[0] == "serve" || strings.HasPrefix(args[0], "-"))
+}
+
+// gatewayEntry returns the client's entry for mcpack: base, with what the servers in moved need of it.
+func (h Host) gatewayEntry(c Client, base fields, moved []*imported) fields {
+	d, own := c.dialect(), h.Dirs.ClientFile(string(c))
+	entry, env := fields{}, fields{}
+	maps.Copy(entry, base)
+	maps.Copy(env, object(base, "env"))
+	entry["command"] = h.Executable
+	if path, _ := h.gatewayConfig(c, base); path != own {
+		entry["args"] = list([]string{"serve", "--config", own})
+	}
+	if d.typed {
+		entry["type"] = config.Stdio
+	}
+	// The gateway must keep its history where the commands in this terminal look for it.
+	folders := []string{"MCPACK_HOME"}
+	if h.Getenv("MCPACK_HOME") == "" && h.OS == "linux" {
+		folders = []string{"XDG_DATA_HOME", "XDG_CACHE_HOME"}
+	}
+	for _, name := range folders {
+		if value := h.Getenv(name); value != "" && env[name] == nil {
+			if env[name] = value; name == "MCPACK_HOME" {
+				env[name] = h.Dirs.Config
+			}
+		}
+	}
+	for _, s := range moved {
+		for _, name := range s.needs {
+			passVariable(c, entry, env, name)
+		}
+		raiseTimeout(c, entry, s.timeout)
+	}
+	if len(env) > 0 {
+		entry["env"] = env
+	}
+	return entry
+}
+
+// passVariable has the client hand a variable to mcpack. Claude Code hands on all of them unasked.
+func passVariable(c Client, entry, env fields, name string) {
+	switch {
+	case c == ClaudeCode || env[name] != nil || name == "PATH" || name == "HOME":
+	case c != Codex:
+		env[name] = fmt.Sprintf(c.dialect().reference, name)
+	case !slices.Contains(texts(entry["env_vars"]), name):
+		passed, _ := entry["env_vars"].([]any)
+		entry["env_vars"] = append(slices.Clip(passed), name)
+	}
+}
+
+// raiseTimeout keeps the client waiting for mcpack as long as it waited for a server.
+func raiseTimeout(c Client, entry fields, d time.Duration) {
+	// All servers share this limit now, so it never goes below the client's default.
+	key, floor := "timeout", 10*time.Minute
+	switch c {
+	case ClaudeCode:
+		return // its default is over a day
+	case Codex:
+		key, floor = "tool_timeout_sec", 5*time.Minute
+		if d > time.Minute { // the default of older versions
+			d, floor = max(d, floor), 0
+		}
+	}
+	if d > max(floor, duration(key, entry[key])) {
+		entry[key] = timeoutValue(key, d)
+	}
+}
+
+// checkPaths makes sure that the client can start mcpack by the paths in its entry.
+func (h Host) checkPaths(c Client) error {
+	if strings.Contains(filepath.ToSlash(h.Executable), "/go-build") && strings.Contains(filepath.ToSlash(h.Executable), "/exe/") {
+		return fmt.Errorf("%s is a temporary build; install mcpack (go install ./cmd/mcpack) and run init from there", h.Executable)
+	}
+	for _, path := range []string{h.Executable, h.Dirs.ClientFile(string(c))} {
+		t := translator{host: h, client: c}
+		if t.translate("command", path); len(t.needs) > 0 || t.err != nil {
+			return fmt.Errorf("%s would read the $ in %s as a variable; move it to a folder without one", c.Title(), path)
+		}
+	}
+	return nil
+}
+
+// A Duplicate is a client that runs mcpack more than once, and so lists its tools more than once.
+type Duplicate struct {
+	Client Client `json:"client"`
+	// Places names each registration.
+	Places []string `json:"places"`
+	Remedy string   `json:"remedy"`
+}
+
+// Duplicates returns the clients in which mcpack is registered twice. It skips files that it cannot read.
+func Duplicates(h Host) []Duplicate {
+	var found []Duplicate
+	for _, c := range All() {
+		f, err := readFile(h.File(c), c.dialect().section)
+		if err != nil {
+			continue
+		}
+		s := survey(h, c, f.document)
+		places := map[string]string{} // a project's entry hides the user's of the same name
+		note := func(e entry, where string) {
+			_, gateway := h.gatewayConfig(c, e.value)
+			if delete(places, e.name); gateway && !turnedOff(e.value) && s.off[strings.ToLower(e.name)] == "" {
+				places[e.name] = fmt.Sprintf("the entry %q in %s", e.name, where)
+			}
+		}
+		for _, e := range f.entries {
+			note(e, h.Short(f.path))
+		}
+		for _, e := range s.scoped {
+			if e.active {
+				note(e.entry, e.scope)
+			}
+		}
+		d := Duplicate{Client: c, Places: slices.Sorted(maps.Values(places)), Remedy: "remove all but one of these entries"}
+		for _, id := range s.plugins {
+			d.Places, d.Remedy = append(d.Places, "the plugin "+id), "run: claude plugin disable "+id
+		}
+		if len(d.Places) > 1 {
+			found = append(found, d)
+		}
+	}
+	return found
+}

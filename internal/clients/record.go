@@ -1,0 +1,118 @@
+package clients
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+)
+
+// recordVersion changes when an older mcpack would misread a record.
+const recordVersion = 1
+
+// A record is what undo needs to know of the runs of init for one client.
+type record struct {
+	Version int    `json:"version"`
+	File    string `json:"file"`
+	// Created is whether init made the client's file.
+	Created bool `json:"created,omitempty"`
+	// Skeleton is mcpack's config as init wrote it, less the servers. It is empty if the user had written one.
+	Skeleton string `json:"skeleton,omitempty"`
+	// Gateway is mcpack's entry in the client, as init left it.
+	Gateway fields  `json:"gateway"`
+	Moved   []moved `json:"moved"`
+	Edits   []edit  `json:"edits"`
+}
+
+// A moved server is an entry that init took out of the client's file.
+type moved struct {
+	Name   string `json:"name"`
+	Source string `json:"source"`
+	Value  fields `json:"value"`
+	// Imported is what it became in mcpack's config. It is nil for an entry of mcpack's own that init replaced.
+	Imported fields `json:"imported,omitempty"`
+}
+
+func (m moved) entry() entry { return entry{name: m.Name, value: m.Value, source: m.Source} }
+
+// An edit is a stretch of the client's file that init changed. While that
+// stretch is intact, undo can give back the very bytes.
+type edit struct {
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+func editBetween(before, after string) edit {
+	// The less of the text around it an edit holds, the more of that text the user can change.
+	const context = 8
+	head, tail, most := 0, 0, min(len(before), len(after))
+	for head < most && before[head] == after[head] {
+		head++
+	}
+	for head+tail < most && before[len(before)-1-tail] == after[len(after)-1-tail] {
+		tail++
+	}
+	for more := context; ; more *= 2 {
+		if head == 0 {
+			tail = max(tail-more, 0)
+		}
+		for head = max(head-more, 0); head > 0 && !utf8.RuneStart(after[head]); {
+			head--
+		}
+		for tail > 0 && !utf8.RuneStart(after[len(after)-tail]) {
+			tail--
+		}
+		if e := (edit{before[head : len(before)-tail], after[head : len(after)-tail]}); occursOnce(after, e.After) {
+			return e
+		}
+	}
+}
+
+func occursOnce(text, part string) bool {
+	first := strings.Index(text, part)
+	return first >= 0 && first == strings.LastIndex(text, part)
+}
+
+// reverse takes the edits out of text, as far as they are intact.
+func (r *record) reverse(text string) string {
+	for i := len(r.Edits) - 1; i >= 0; i-- {
+		if e := r.Edits[i]; occursOnce(text, e.After) {
+			text = strings.Replace(text, e.After, e.Before, 1)
+		}
+	}
+	return text
+}
+
+func (h Host) recordFile(c Client) string {
+	return filepath.Join(h.Dirs.Data, "init", string(c)+".json")
+}
+
+// readRecord returns the client's record, or a new one if there is none.
+func (h Host) readRecord(c Client) (*record, error) {
+	path := h.recordFile(c)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &record{Version: recordVersion, File: h.File(c)}, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: cannot be read: %w", path, cause(err))
+	}
+	var r record
+	if err := decodeJSON(data, &r); r.Version > recordVersion {
+		return nil, fmt.Errorf("%s: was written by a newer mcpack (format %d); upgrade mcpack", path, r.Version)
+	} else if err != nil || r.Version < 1 || r.File == "" {
+		return nil, fmt.Errorf("%s: is damaged; delete it, and undo will work from mcpack's config alone", path)
+	}
+	return &r, nil
+}
+
+func (r *record) save(path string) error {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeFile(path, append(data, '\n'))
+}
