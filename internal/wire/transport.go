@@ -1,0 +1,112 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"net/http"
+	"sync"
+
+	"github.com/mcpack-dev/mcpack/internal/rawjson"
+)
+
+// Transport offers the coding on every request and decodes responses that use
+// it. It encodes requests to an endpoint once that endpoint has offered it; if
+// the endpoint then cannot read one, it sends that request again as JSON.
+//
+// Past maxBytes in a body or in one line of an event stream, reading fails with
+// an *http.MaxBytesError; 0 is no limit. A nil base is http.DefaultTransport.
+func Transport(base http.RoundTripper, maxBytes int64) http.RoundTripper {
+	return &transport{base: cmp.Or(base, http.DefaultTransport), maxBytes: maxBytes}
+}
+
+type transport struct {
+	base     http.RoundTripper
+	maxBytes int64
+	// peers holds the endpoints whose last response offered the coding.
+	peers sync.Map
+}
+
+type endpoint struct{ scheme, host, path string }
+
+func endpointOf(r *http.Request) endpoint { return endpoint{r.URL.Scheme, r.URL.Host, r.URL.Path} }
+
+func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	_, known := t.peers.Load(endpointOf(r))
+	if !known || r.Body == nil || r.Body == http.NoBody || formatOf(r.Header) != jsonFormat || r.Header.Get("Content-Encoding") != "" {
+		return t.send(r.Clone(r.Context()))
+	}
+	text, err := io.ReadAll(r.Body)
+	if err := errors.Join(err, r.Body.Close()); err != nil {
+		return nil, err
+	}
+	packed := withBody(r, Encode(r.Header, text))
+	packed.Header.Set("Content-Encoding", Coding)
+	response, err := t.send(packed)
+	if err != nil || offered(response.Header) || !couldNotRead(response) {
+		return response, err
+	}
+	response.Body.Close()
+	return t.send(withBody(r, text))
+}
+
+// send takes a request that it may change.
+func (t *transport) send(r *http.Request) (*http.Response, error) {
+	if r.Header == nil {
+		r.Header = http.Header{}
+	}
+	r.Header.Set(offerHeader, Coding)
+	response, err := t.base.RoundTrip(r)
+	if err != nil {
+		return nil, err
+	}
+	if offered(response.Header) {
+		t.peers.LoadOrStore(endpointOf(r), true)
+	} else {
+		t.peers.Delete(endpointOf(r))
+	}
+	if encoded(response.Header) {
+		response.Body = Decode(response.Header, response.Body, t.maxBytes)
+		response.Header.Del("Content-Encoding")
+		response.Header.Del("Content-Length")
+		response.ContentLength, response.Uncompressed = -1, true
+	}
+	return response, nil
+}
+
+// CloseIdleConnections passes on the call that http.Client makes.
+func (t *transport) CloseIdleConnections() {
+	if base, ok := t.base.(interface{ CloseIdleConnections() }); ok {
+		base.CloseIdleConnections()
+	}
+}
+
+func withBody(r *http.Request, body []byte) *http.Request {
+	r = r.Clone(r.Context())
+	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return r
+}
+
+// couldNotRead reports whether a response proves that its request was refused
+// unread. A proxy's 502 or 504 proves nothing: the call may have run, and must
+// not run twice.
+func couldNotRead(response *http.Response) bool {
+	switch response.StatusCode {
+	case http.StatusBadRequest, http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity, http.StatusNotImplemented:
+		return true
+	}
+	if formatOf(response.Header) != jsonFormat {
+		return false
+	}
+	// Some servers send JSON-RPC's parse error with another status.
+	const longestError, parseError = 4 << 10, "-32700"
+	head, _ := io.ReadAll(io.LimitReader(response.Body, longestError)) // The next read meets the same error.
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(head), response.Body), response.Body}
+	reply := rawjson.ObjectOf(head)
+	return !reply.Has("id") && string(reply.Object("error").Get("code")) == parseError
+}
