@@ -31,6 +31,9 @@ func identify(res *fetch.Resource) (format, string, error) {
 		return formatPDF, res.Body, nil
 	}
 	text, err := res.Text()
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n") // old Mac line ends would make it all one line
+	}
 	switch {
 	case labelled == formatPDF && (err != nil || !isHTMLDocument(text)): // a login page may stand in for it
 		return formatPDF, res.Body, nil

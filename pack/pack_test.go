@@ -68,6 +68,12 @@ func TestTextPassesThrough(t *testing.T) {
 	}
 }
 
+func TestCarriageReturnsEndLines(t *testing.T) {
+	if doc := mustPack(t, "# Notes\r\rText.\r", nil); doc.Title != "Notes" || doc.Text != "# Notes\n\nText.\n" {
+		t.Errorf("got %+v", doc)
+	}
+}
+
 func TestNoLinksInMarkdown(t *testing.T) {
 	const code = "\n`a[0](x)` \\[b](c) [d]\n\n```\nf[1](y)\n```\n\n> ~~~\n> g[2](z)\n> ~~~\n\n    h[3](w)\n"
 	doc := mustPack(t, "# T\n[`Go`](https://example.com/Go_(game) \"t\") [![CI](b.svg)](ci)"+code, &Options{NoLinks: true})

@@ -111,7 +111,9 @@ func lineFits(text string, budget int) bool {
 func firstPage(text string, budget, end int) ([]Heading, int) {
 	var headings []Heading
 	for b := range blocks(text) {
-		if b.level > 0 && b.start > 0 {
+		n := len(headings)
+		crowded := n > 0 && b.level >= headings[n-1].Level && b.start-headings[n-1].Offset < len(text)/maxSections
+		if b.level > 0 && b.start > 0 && !crowded {
 			headings = append(headings, Heading{Title: b.title, Level: b.level, Offset: b.start})
 		}
 	}
@@ -130,7 +132,7 @@ func firstPage(text string, budget, end int) ([]Heading, int) {
 		shorter := pageEnd(text, 0, budget-reserved)
 		if startsBlock(text, end) && !startsBlock(text, shorter) {
 			// The outline is not worth splitting a block for: it gets what is left.
-			end = firstBoundaryAfter(text, shorter)
+			end = min(end, firstBoundaryAfter(text, shorter))
 			entries, _ = outline(from(end), budget-exact.Count(text[:end]))
 			return entries, end
 		}

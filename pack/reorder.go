@@ -12,6 +12,10 @@ import (
 // would push the next match off the first page.
 const familyBytes = 8 << 10
 
+// maxSections bounds the memory for a text of millions of tiny sections, by
+// joining those that are smaller than their share of it.
+const maxSections = 100_000
+
 // section is a heading with its text or, in a document without headings, a block.
 type section struct {
 	block
@@ -81,7 +85,8 @@ func cutSections(text string, f format, atHeadings bool) []section {
 		if isMarker {
 			page = text[b.start:b.end]
 		}
-		if len(sections) == 0 || atHeadings && b.level > 0 || !atHeadings && !afterLeadIn {
+		opens := atHeadings && b.level > 0 || !atHeadings && !afterLeadIn
+		if len(sections) == 0 || opens && b.start-sections[len(sections)-1].start >= len(text)/maxSections {
 			s := section{block: b, firstPage: page}
 			if afterMarker { // it goes with the heading that opens its page
 				s.start -= len(page)

@@ -5,12 +5,10 @@ import (
 	"compress/flate"
 	"compress/gzip"
 	"compress/zlib"
-	"context"
 	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
@@ -174,6 +172,17 @@ func TestLoopbackNeedsPermission(t *testing.T) {
 	}
 }
 
+func TestNameThatResolvesToLoopback(t *testing.T) {
+	t.Setenv("NO_PROXY", "*")
+	var reached atomic.Int32
+	source := strings.Replace(serve(t, func(http.ResponseWriter, *http.Request) { reached.Add(1) }), "127.0.0.1", "inner.test", 1)
+	_, err := getByTable(t, source, false)
+	wantError(t, err, BadInput, "private address")
+	if _, err := getByTable(t, source, true); err != nil || reached.Load() != 1 {
+		t.Errorf("reached %d times, want only the permitted once: %v", reached.Load(), err)
+	}
+}
+
 // The proxy is on loopback and answers for every name itself; names are resolved by a table.
 func TestProxy(t *testing.T) {
 	inner := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the private server was reached") })
@@ -188,19 +197,8 @@ func TestProxy(t *testing.T) {
 	}))
 	t.Setenv("HTTP_PROXY", proxy.String())
 	t.Setenv("NO_PROXY", "none.invalid")
-	fetch := func(source string, allowPrivate bool) (*Resource, error) {
-		g := newGuard(allowPrivate)
-		g.lookup = func(_ context.Context, _, host string) ([]netip.Addr, error) {
-			addr, err := netip.ParseAddr(map[string]string{"public.test": "192.0.2.1", "inner.test": "127.0.0.1"}[host])
-			if err != nil {
-				return nil, err
-			}
-			return []netip.Addr{addr}, nil
-		}
-		return get(t.Context(), source, g, DefaultTimeout)
-	}
 	for host, allowPrivate := range map[string]bool{"public.test": false, "inner.test": true, "unknown.test": true} {
-		if res, err := fetch("http://"+host, allowPrivate); err != nil || res.Body != "via proxy: "+host {
+		if res, err := getByTable(t, "http://"+host, allowPrivate); err != nil || res.Body != "via proxy: "+host {
 			t.Errorf("%s: %+v, %v", host, res, err)
 		}
 	}
@@ -209,11 +207,11 @@ func TestProxy(t *testing.T) {
 		"http://public.test/?to=http://inner.test": 1, "http://public.test/?to=" + inner: 1,
 	} {
 		asked.Store(0)
-		_, err := fetch(source, false)
+		_, err := getByTable(t, source, false)
 		if wantError(t, err, BadInput, "private address"); asked.Load() != wantAsked {
 			t.Errorf("%s: the proxy was asked %d times, want %d", source, asked.Load(), wantAsked)
 		}
 	}
-	_, err := fetch("http://unknown.test", false)
+	_, err := getByTable(t, "http://unknown.test", false)
 	wantError(t, err, Temporary, "cannot resolve")
 }

@@ -18,14 +18,14 @@ import (
 type guard struct {
 	allowPrivate bool
 	proxy        func(*url.URL) (*url.URL, error)
-	lookup       func(ctx context.Context, network, host string) ([]netip.Addr, error)
+	resolver     *net.Resolver
 }
 
 func newGuard(allowPrivate bool) *guard {
 	env := httpproxy.FromEnvironment()
 	all := cmp.Or(os.Getenv("ALL_PROXY"), os.Getenv("all_proxy"))
 	env.HTTPProxy, env.HTTPSProxy = cmp.Or(env.HTTPProxy, all), cmp.Or(env.HTTPSProxy, all)
-	return &guard{allowPrivate: allowPrivate, proxy: env.ProxyFunc(), lookup: net.DefaultResolver.LookupNetIP}
+	return &guard{allowPrivate: allowPrivate, proxy: env.ProxyFunc(), resolver: net.DefaultResolver}
 }
 
 func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -41,7 +41,7 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, failf(Permanent, "the proxy variables cannot be used; check HTTP_PROXY and HTTPS_PROXY")
 	}
-	dialer := &net.Dialer{}
+	dialer := &net.Dialer{Resolver: g.resolver}
 	if proxy == nil {
 		dialer.Control = func(_, address string, _ syscall.RawConn) error { return g.checkDial(host, address) }
 	} else if !known {
@@ -70,7 +70,7 @@ func (g *guard) checkDial(host, address string) error {
 
 // checkProxied judges a name that the proxy will dial by what it resolves to here.
 func (g *guard) checkProxied(ctx context.Context, host string) error {
-	addrs, err := g.lookup(ctx, "ip", host)
+	addrs, err := g.resolver.LookupNetIP(ctx, "ip", host)
 	if err != nil && !g.allowPrivate {
 		return failf(Temporary, "cannot resolve %s to check it before it goes to the proxy; check the name, "+
 			"or have the operator leave the check to the proxy (pack.allowPrivate)", host)
