@@ -6,6 +6,7 @@ import (
 	"errors"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -44,8 +45,8 @@ type Local struct {
 	options LocalOptions
 	source  source
 
-	loading chan struct{} // a lock that a context can give up on; guards loaded
-	loaded  *loaded
+	loading chan struct{} // a lock that a context can give up on
+	loaded  atomic.Pointer[loaded]
 
 	inUse  sync.RWMutex // read-locked while the weights are read; guards closed
 	closed bool
@@ -111,21 +112,28 @@ func (l *Local) EmbedDocuments(ctx context.Context, texts []string) ([][]float32
 }
 
 // EmbedWords is EmbedDocuments for the words of a request, which it does not store. An
-// embedder that has this method is also given each word of the catalogue, and search_tools
-// then matches word to word as well as request to tool.
+// embedder that has this method and IsWord is also given each word of the catalogue, and
+// search_tools then matches word to word as well as request to tool.
 func (l *Local) EmbedWords(ctx context.Context, words []string) ([][]float32, error) {
 	return l.with(ctx, func(m *loaded) ([][]float32, error) { return m.Embed(ctx, prefixed(m.document, words)) })
+}
+
+// IsWord reports whether the model knows a lower-case word, which search_tools then does not
+// take for a typo. It is false until the model is loaded.
+func (l *Local) IsWord(word string) bool {
+	m := l.loaded.Load()
+	return m != nil && m.IsWord(word)
 }
 
 // Close waits for the calls in progress, and unmaps the model. Later calls fail.
 func (l *Local) Close() error {
 	l.inUse.Lock()
 	defer l.inUse.Unlock()
-	m := l.loaded
-	if l.closed, l.loaded = true, nil; m == nil {
-		return nil
+	l.closed = true
+	if m := l.loaded.Swap(nil); m != nil {
+		return m.Close()
 	}
-	return m.Close()
+	return nil
 }
 
 func (l *Local) with(ctx context.Context, use func(*loaded) ([][]float32, error)) ([][]float32, error) {
@@ -153,8 +161,8 @@ func (l *Local) load(ctx context.Context) (*loaded, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if l.loaded != nil {
-		return l.loaded, nil
+	if m := l.loaded.Load(); m != nil {
+		return m, nil
 	}
 	dir, err := l.source.find()
 	if errors.Is(err, ErrNoModel) && l.options.Download {
@@ -174,7 +182,7 @@ func (l *Local) load(ctx context.Context) (*loaded, error) {
 	if cmp.Or(m.query, m.document) == "" {
 		m.query, m.document = prefixes(l.Model())
 	}
-	l.loaded = m
+	l.loaded.Store(m)
 	return m, nil
 }
 

@@ -46,23 +46,19 @@ const closeRival = 0.2
 // maxMatchedWords leaves one lane of the matrix multiply for the query itself.
 const maxMatchedWords = kernel.Lanes - 1
 
-// rank returns the best of the permitted tools. vectors are the query's, then its words'.
-func (t *table) rank(q query, vectors [][]float32, keyword []rank.Hit, allow func(int) bool, limit int) []rank.Hit {
+// rank returns the best tools. vectors are the query's, then its words'.
+func (t *table) rank(q query, vectors [][]float32, keyword []rank.Hit, limit int) []rank.Hit {
 	cosines, words := t.cosines(vectors), len(vectors)-1
-	hits := make([]rank.Hit, 0, len(t.tools))
-	for doc := range t.tools {
-		if allow == nil || allow(doc) {
-			hits = append(hits, rank.Hit{Doc: doc, Score: t.meaning(&t.tools[doc], cosines, words)})
-		}
+	hits := make([]rank.Hit, len(t.tools))
+	for doc := range hits {
+		hits[doc] = rank.Hit{Doc: doc, Score: t.meaning(&t.tools[doc], cosines, words)}
 	}
 	tools, weight := float64(len(hits)), keywordWeight
 	if words == 0 {
 		weight = loneKeywordWeight
 	}
 	for _, k := range keyword {
-		if i, ok := slices.BinarySearchFunc(hits, k.Doc, func(h rank.Hit, doc int) int { return h.Doc - doc }); ok {
-			hits[i].Score += weight * k.Score / math.Log1p(tools)
-		}
+		hits[k.Doc].Score += weight * k.Score / math.Log1p(tools)
 	}
 
 	bar := usualBar - barPerWords*math.Log(float64(max(len(q.words), usualWords))/usualWords) +

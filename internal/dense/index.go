@@ -23,8 +23,11 @@ type Embedder interface {
 }
 
 // A wordEmbedder is cheap enough to be given every word of a catalogue, which lets ranking
-// match word to word. EmbedWords gets a query's words: it is EmbedDocuments that stores nothing.
+// match word to word.
 type wordEmbedder interface {
+	// IsWord tells a word that the catalogue lacks from a typo.
+	IsWord(word string) bool
+	// EmbedWords is EmbedDocuments for a query's words, which must not be stored.
 	EmbedWords(ctx context.Context, words []string) ([][]float32, error)
 }
 
@@ -93,13 +96,11 @@ func New(e Embedder, log *slog.Logger) *Index {
 	return x
 }
 
-// Fuse ranks the tools of snap that allow accepts (all, if it is nil), given their keyword
-// hits. It never waits for indexing: unless the state is Ready, the hits are the keyword hits.
+// Fuse ranks the tools of snap, given their keyword hits; other snapshots have no bearing on
+// the result. It never waits for indexing: unless the state is Ready, it returns the keyword hits.
 // Ready with no hits means that no tool fits. Scores are positive, and a hit that scores 0.85
 // of the best is a close rival of it.
-func (x *Index) Fuse(ctx context.Context, snap *catalog.Snapshot, query string, keyword []rank.Hit,
-	allow func(doc int) bool, limit int,
-) (hits []rank.Hit, state State) {
+func (x *Index) Fuse(ctx context.Context, snap *catalog.Snapshot, query string, keyword []rank.Hit, limit int) (hits []rank.Hit, state State) {
 	limit = max(limit, 0)
 	fallback := keyword[:min(limit, len(keyword))]
 	if len(snap.Tools) == 0 {
@@ -109,7 +110,12 @@ func (x *Index) Fuse(ctx context.Context, snap *catalog.Snapshot, query string, 
 	if t == nil {
 		return fallback, state
 	}
-	q := parseQuery(query)
+	q := parseQuery(query, func(word string) string {
+		if x.words == nil || x.words.IsWord(word) {
+			return word
+		}
+		return t.vocabulary.nearest(word)
+	})
 	if !t.scale.understands(q) {
 		return fallback, Ready
 	}
@@ -120,7 +126,7 @@ func (x *Index) Fuse(ctx context.Context, snap *catalog.Snapshot, query string, 
 	if err != nil {
 		return fallback, Failed
 	}
-	return t.rank(q, vectors, keyword, allow, limit), Ready
+	return t.rank(q, vectors, keyword, limit), Ready
 }
 
 // Warm starts to embed snap, and returns at once.

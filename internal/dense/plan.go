@@ -32,8 +32,9 @@ const (
 // A plan is all the text that has to be embedded for one snapshot. What it says of a tool
 // depends on that tool alone.
 type plan struct {
-	texts []string // distinct
-	tools []toolTexts
+	texts      []string // distinct
+	tools      []toolTexts
+	vocabulary vocabulary // empty unless words are matched
 }
 
 // toolTexts are positions in a plan's texts.
@@ -43,12 +44,11 @@ type toolTexts struct {
 }
 
 func newPlan(snap *catalog.Snapshot, withWords bool) *plan {
-	p := &plan{tools: make([]toolTexts, len(snap.Tools))}
+	p := &plan{tools: make([]toolTexts, len(snap.Tools)), vocabulary: vocabulary{}}
 	positions := map[string]int32{}
 	position := func(text string) int32 {
 		at, ok := positions[text]
 		if !ok {
-			text = strings.Clone(text) // a word must not keep its whole description alive
 			at, p.texts = int32(len(p.texts)), append(p.texts, text)
 			positions[text] = at
 		}
@@ -68,7 +68,9 @@ func newPlan(snap *catalog.Snapshot, withWords bool) *plan {
 		}
 		if withWords {
 			for _, word := range contentWords(texts[wholeView]+" "+tool.Description+" "+argumentText(tool), maxToolWords) {
-				p.tools[i].words = append(p.tools[i].words, position(word))
+				at := position(word)
+				p.tools[i].words = append(p.tools[i].words, at)
+				p.vocabulary[p.texts[at]]++
 			}
 		}
 	}

@@ -58,7 +58,7 @@ func (s *store) only(texts map[string]bool) *store {
 
 // A table is a plan joined to its vectors. It is immutable.
 type table struct {
-	tools  []toolTexts
+	*plan
 	rows   []int32 // for each text of the plan, its row of matrix
 	width  int
 	matrix []float32
@@ -70,7 +70,7 @@ func (s *store) table(p *plan) *table {
 	if len(s.missing(p, 1)) > 0 {
 		return nil
 	}
-	t := &table{tools: p.tools, rows: make([]int32, len(p.texts)), width: s.width, matrix: s.matrix, scale: measure(s.vector)}
+	t := &table{plan: p, rows: make([]int32, len(p.texts)), width: s.width, matrix: s.matrix, scale: measure(s.vector)}
 	for i, text := range p.texts {
 		t.rows[i] = s.rows[text]
 	}

@@ -3,12 +3,15 @@ package dense
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/mcpack-dev/mcpack/internal/rank"
 )
 
 const (
-	maxQuery     = 1000 // characters; a pasted page says what it is about well before that
-	maxWordBytes = 32   // anything longer is an id or a hash
+	maxQuery        = 1000 // characters; a pasted page says what it is about well before that
+	maxAbbreviation = 4    // letters; a longer word is plain enough
+	minCorrected    = 4    // letters; a shorter word is one slip from too many others
+	maxWordBytes    = 32   // anything longer is an id or a hash
 )
 
 // fillers are the words of a request that say nothing about the tool that it needs.
@@ -23,8 +26,20 @@ type query struct {
 	foreign bool // most of its letters are not Latin
 }
 
-func parseQuery(text string) query {
-	text = clip(text, maxQuery)
+// parseQuery puts each word of text through correct. A model reads neither typos nor
+// developers' abbreviations well.
+func parseQuery(text string, correct func(word string) string) query {
+	fields := strings.Fields(clip(text, maxQuery))
+	for i, field := range fields {
+		typed := strings.TrimFunc(field, unicode.IsPunct)
+		word := strings.ToLower(typed)
+		if full := rank.SpellOut(word); len(word) <= maxAbbreviation && full != word {
+			fields[i] = strings.Replace(field, typed, full, 1)
+		} else if meant := correct(word); meant != word {
+			fields[i] = strings.Replace(field, typed, meant, 1)
+		}
+	}
+	text = strings.Join(fields, " ")
 	latin, other := 0, 0
 	for _, r := range text {
 		if unicode.Is(unicode.Latin, r) {
@@ -39,7 +54,7 @@ func parseQuery(text string) query {
 // contentWords returns the first limit distinct words of text that carry meaning.
 func contentWords(text string, limit int) (kept []string) {
 	seen := map[string]bool{}
-	for _, word := range words(text) {
+	for _, word := range rank.Words(text) {
 		if seen[word] {
 			continue
 		}
@@ -56,20 +71,38 @@ func contentWords(text string, limit int) (kept []string) {
 }
 
 // spaced writes an identifier as words.
-func spaced(identifier string) string { return strings.Join(words(identifier), " ") }
+func spaced(identifier string) string { return strings.Join(rank.Words(identifier), " ") }
 
-// words splits text into lower-case words, also at the joints of getUser and HTTPServer.
-func words(text string) (list []string) {
-	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }) {
-		start, prev := 0, rune(0)
-		for i, r := range run {
-			next, _ := utf8.DecodeRuneInString(run[i+utf8.RuneLen(r):])
-			if unicode.IsUpper(r) && (unicode.IsLower(prev) || i > 0 && unicode.IsLower(next) && run[i+1:] != "s") {
-				list, start = append(list, strings.ToLower(run[start:i])), i
-			}
-			prev = r
-		}
-		list = append(list, strings.ToLower(run[start:]))
+// A vocabulary counts the tools that use each word.
+type vocabulary map[string]int32
+
+// nearest returns word if it is in v, or else the commonest word of v that is one slip of the
+// fingers away, or else word again.
+func (v vocabulary) nearest(word string) string {
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	if v[word] > 0 || len(word) < minCorrected || len(word) > maxWordBytes || strings.Trim(word, letters) != "" {
+		return word
 	}
-	return list
+	best := word
+	try := func(candidate string) {
+		if v[candidate] > v[best] {
+			best = candidate
+		}
+	}
+	for i := range len(word) + 1 {
+		head, tail := word[:i], word[i:]
+		for _, letter := range letters {
+			try(head + string(letter) + tail)
+			if tail != "" {
+				try(head + string(letter) + tail[1:])
+			}
+		}
+		if tail != "" {
+			try(head + tail[1:])
+		}
+		if len(tail) > 1 {
+			try(head + tail[1:2] + tail[:1] + tail[2:])
+		}
+	}
+	return best
 }

@@ -114,6 +114,9 @@ func (m *Model) Prompts() (query, document string) {
 	return m.prompts["query"], cmp.Or(m.prompts["document"], m.prompts["passage"])
 }
 
+// IsWord reports whether the model's vocabulary has word in one piece.
+func (m *Model) IsWord(word string) bool { return m.tokenizer.Has(word) }
+
 // Embed returns a unit vector for each text, computed on the calling goroutine. A text that is
 // longer than the model's limit is cut to it.
 func (m *Model) Embed(ctx context.Context, texts []string) (vectors [][]float32, err error) {

@@ -84,6 +84,12 @@ func (t *Tokenizer) Fits(rows int) bool {
 	return !slices.ContainsFunc(t.added, func(a addedToken) bool { return outside(a.ID) })
 }
 
+// Has reports whether token is in the vocabulary.
+func (t *Tokenizer) Has(token string) bool {
+	_, ok := t.vocab[token]
+	return ok
+}
+
 // Encode returns the ids of text between [CLS] and [SEP]: at most limit in all, which must be
 // 2 or more. It stops reading once it has enough.
 func (t *Tokenizer) Encode(text string, limit int) []int32 {
