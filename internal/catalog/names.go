@@ -28,7 +28,7 @@ func newNames(tools []*Tool) *names {
 	}
 	for i, t := range tools {
 		if name := n.listed[i]; len(name) > maxListedName || name != t.Name && claims[name] > 1 {
-			n.listed[i] = name[:min(len(name), maxListedName-hashDigits-1)] + "_" + shortHash(t.Name, hashDigits)
+			n.listed[i] = name[:min(len(name), maxListedName-hashDigits-1)] + "_" + Digest([]byte(t.Name))[:hashDigits]
 		}
 		if _, taken := n.exact[n.listed[i]]; !taken {
 			n.exact[n.listed[i]] = i

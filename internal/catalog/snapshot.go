@@ -16,8 +16,9 @@ type Snapshot struct {
 	// Tools is sorted by name. A [rank.Hit] refers to a position in it.
 	Tools []*Tool
 
-	names func() *names
-	index func() *rank.Index
+	servers map[string]bool
+	names   func() *names
+	index   func() *rank.Index
 }
 
 // New makes a snapshot. Of tools that share a name, the first is kept.
@@ -25,6 +26,10 @@ func New(tools []*Tool) *Snapshot {
 	tools = slices.Clone(tools)
 	slices.SortStableFunc(tools, func(a, b *Tool) int { return cmp.Compare(a.Name, b.Name) })
 	s := &Snapshot{Tools: slices.CompactFunc(tools, func(a, b *Tool) bool { return a.Name == b.Name })}
+	s.servers = map[string]bool{}
+	for _, t := range s.Tools {
+		s.servers[t.Server] = true
+	}
 	s.names = sync.OnceValue(func() *names { return newNames(s.Tools) })
 	s.index = sync.OnceValue(s.buildIndex)
 	return s
@@ -48,17 +53,8 @@ func (s *Snapshot) Chars() int {
 	return chars
 }
 
-// Servers returns the sorted names of the servers that have a tool here.
-func (s *Snapshot) Servers() []string {
-	var servers []string
-	for _, t := range s.Tools {
-		if t.Server != "" && !slices.Contains(servers, t.Server) {
-			servers = append(servers, t.Server)
-		}
-	}
-	slices.Sort(servers)
-	return servers
-}
+// HasServer reports whether any tool here is that server's.
+func (s *Snapshot) HasServer(name string) bool { return s.servers[name] }
 
 // Search ranks the tools by keyword and returns the best limit.
 func (s *Snapshot) Search(query string, limit int) []rank.Hit {

@@ -103,9 +103,6 @@ func (t *Tool) Destructive() bool {
 	return !t.ReadOnly && string(t.def.Object("annotations").Get("destructiveHint")) != "false"
 }
 
-// Digest changes when the schema that a model would be sent does.
-func (t *Tool) Digest() string { return shortHash(string(t.Schema()), 16) }
-
 // Missing returns the required arguments that args lacks.
 func (t *Tool) Missing(args rawjson.Object) (names []string) {
 	schema := t.def.Object("inputSchema")
@@ -149,7 +146,8 @@ func Clip(text string, limit int) string {
 	return text
 }
 
-func shortHash(s string, digits int) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:])[:digits]
+// Digest is a short name for one version of a schema or other text.
+func Digest(text []byte) string {
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:8])
 }

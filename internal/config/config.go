@@ -11,6 +11,7 @@ type Config struct {
 	MCPServers  map[string]Server   `json:"mcpServers" doc:"The upstream servers, by name."`
 	Servers     map[string]Server   `json:"servers" doc:"VS Code's name for mcpServers."`
 	Inputs      Ignored             `json:"inputs" doc:"VS Code's prompts. mcpack cannot ask them."`
+	PrivateEnv  []string            `json:"privateEnv" doc:"Variables that a server does not inherit; it gets one only by naming it as ${VAR}."`
 	Roles       map[string][]string `json:"roles" doc:"Each role's entries: a tool name, a glob, another role, @readonly, or !pattern."`
 	DefaultRole string              `json:"defaultRole" doc:"The role of a caller that has no other."`
 	Expose      string              `json:"expose" enum:"lazy,search,all" doc:"What tools/list shows."`

@@ -119,6 +119,7 @@ func (d *decoder) resolveServers(c *Config) error {
 			if _, taken := all[name]; taken || strings.TrimSpace(name) == "" {
 				return d.errorf(key, "a server needs a name of its own; rename this one")
 			}
+			s.Withheld = c.PrivateEnv
 			s.expand(filepath.Dir(c.Path))
 			if err := s.Normalize(); err != nil {
 				return d.errorf(key, "%v", err)

@@ -61,6 +61,8 @@ type Server struct {
 	// Problem says why the server cannot start, such as an unset variable. It
 	// keeps the other servers working.
 	Problem string `json:"-"`
+	// Withheld is the config's privateEnv.
+	Withheld []string `json:"-"`
 	// Substituted holds the variables that were put into the fields above.
 	Substituted map[string]string `json:"-"`
 }
@@ -84,6 +86,8 @@ func (s *Server) Normalize() error {
 	s.ExcludeTools, s.DisabledTools = slices.Concat(s.ExcludeTools, s.DisabledTools), nil
 	s.Timeout, s.StartTimeout = cmp.Or(s.Timeout, 5*time.Minute), cmp.Or(s.StartTimeout, time.Minute)
 	switch {
+	case s.Problem != "":
+		return nil
 	case s.Command == "" && s.URL == "":
 		return errors.New(`needs a "command" to run or a "url" to connect to`)
 	case s.Command != "" && s.URL != "":
@@ -101,9 +105,6 @@ func (s *Server) Normalize() error {
 
 // checkRemote quotes no value in its errors, since a URL or header may hold a key.
 func (s *Server) checkRemote() error {
-	if s.Problem != "" {
-		return nil
-	}
 	if u, err := url.Parse(s.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return errors.New("its url must start with http:// or https:// and name a host")
 	}
@@ -118,6 +119,8 @@ func (s *Server) checkRemote() error {
 // expand fills in variables and reads the envFile. dir is the config's folder.
 func (s *Server) expand(dir string) {
 	x := expander{used: map[string]string{}, dir: dir}
+	target := func() string { return cmp.Or(s.Command, s.URL, s.HTTPURL, s.ServerURL) }
+	written := target()
 	for _, field := range []*string{&s.Command, &s.Cwd, &s.EnvFile, &s.URL, &s.HTTPURL, &s.ServerURL, &s.OAuth.ClientID, &s.OAuth.ClientSecret} {
 		*field = x.expand(*field)
 	}
@@ -128,6 +131,9 @@ func (s *Server) expand(dir string) {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			values[name] = x.expand(values[name])
 		}
+	}
+	if written != "" && target() == "" {
+		x.fail(fmt.Errorf("its command or url, %s, is empty; give the variable a value", written))
 	}
 	s.Command, s.Cwd = expandHome(s.Command), expandHome(s.Cwd)
 	if s.EnvFile != "" && x.err == nil {

@@ -67,7 +67,7 @@ func (x *Index) readings(w queryWord) concept {
 			c = x.with(c, e.stems[0], e.weight)
 		}
 	}
-	if len(c) == 0 && w.kind == plain && !isFiller(w.text) && thesaurus()[w.stem] == nil {
+	if len(c) == 0 && w.kind == plain && !IsFiller(w.text) && thesaurus()[w.stem] == nil {
 		c = x.guesses(w.text)
 	}
 	// A rare synonym must not outscore the common word that was asked for.
@@ -116,7 +116,7 @@ func (x *Index) phrases(words []queryWord, concepts []concept) (added []concept)
 			}
 		}
 		for _, r := range joined {
-			if isFiller(prev.text) || isFiller(w.text) {
+			if IsFiller(prev.text) || IsFiller(w.text) {
 				added = append(added, concept{r})
 				continue
 			}
@@ -131,12 +131,12 @@ func (x *Index) phrases(words []queryWord, concepts []concept) (added []concept)
 // tool (get_me, list_all) stay as tie-breakers, but match nothing by themselves
 // unless the query has no other words.
 func dropFillers(words []queryWord, concepts []concept) []concept {
-	onlyFillers := !slices.ContainsFunc(words, func(w queryWord) bool { return !isFiller(w.text) })
+	onlyFillers := !slices.ContainsFunc(words, func(w queryWord) bool { return !IsFiller(w.text) })
 	var kept, weak []concept
 	for i, c := range concepts {
 		switch {
 		case len(c) == 0 || slices.ContainsFunc(kept, func(k concept) bool { return k[0] == c[0] }):
-		case onlyFillers || i >= len(words) || !isFiller(words[i].text):
+		case onlyFillers || i >= len(words) || !IsFiller(words[i].text):
 			kept = append(kept, c)
 		case strings.Contains(tieBreakers, " "+words[i].text+" "):
 			weak = append(weak, concept{{c[0].term, fillerWeight, c[0].idf}})

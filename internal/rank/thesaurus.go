@@ -136,7 +136,8 @@ var fillerSet = sync.OnceValue(func() map[string]bool {
 	return set
 })
 
-func isFiller(word string) bool { return fillerSet()[word] }
+// IsFiller reports whether a lower-case word, such as "the", says nothing of a topic.
+func IsFiller(word string) bool { return fillerSet()[word] }
 
 type equivalent struct {
 	stems  []string

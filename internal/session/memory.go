@@ -54,12 +54,16 @@ func (m *Memory) SaveSession(_ context.Context, owner, key string, fields map[st
 	return nil
 }
 
-// Len returns the number of live records.
-func (m *Memory) Len() int {
+// Sessions returns the number of live sessions, not counting their aliases.
+func (m *Memory) Sessions() (n int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.evict()
-	return len(m.records)
+	for _, r := range m.records {
+		if r.fields[idField] == r.key && time.Now().Before(r.expires) {
+			n++
+		}
+	}
+	return n
 }
 
 func (m *Memory) renew(key recordKey, ttl time.Duration) *record {

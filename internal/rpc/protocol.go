@@ -1,0 +1,118 @@
+package rpc
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/mcpack-dev/mcpack/internal/rawjson"
+)
+
+// MCP has two generations. The legacy one opens with initialize and keeps a
+// session; in the modern one every request stands alone.
+const (
+	Modern       = "2026-07-28"
+	LatestLegacy = "2025-11-25"
+)
+
+// Versions returns the protocol versions that mcpack speaks, newest first.
+func Versions() []string {
+	return []string{Modern, LatestLegacy, "2025-06-18", "2025-03-26", "2024-11-05"}
+}
+
+// IsLegacy reports whether version is a known one of the first generation.
+func IsLegacy(version string) bool { return version != Modern && slices.Contains(Versions(), version) }
+
+// The methods of requests.
+const (
+	Initialize    = "initialize"
+	Discover      = "server/discover"
+	Ping          = "ping"
+	ListTools     = "tools/list"
+	CallTool      = "tools/call"
+	ListPrompts   = "prompts/list"
+	GetPrompt     = "prompts/get"
+	ListResources = "resources/list"
+	ListTemplates = "resources/templates/list"
+	ReadResource  = "resources/read"
+	Subscribe     = "resources/subscribe"
+	Unsubscribe   = "resources/unsubscribe"
+	Listen        = "subscriptions/listen"
+	Complete      = "completion/complete"
+	SetLevel      = "logging/setLevel"
+	Elicit        = "elicitation/create"
+	Sample        = "sampling/createMessage"
+	ListRoots     = "roots/list"
+)
+
+// The methods of notifications.
+const (
+	Initialized      = "notifications/initialized"
+	Cancelled        = "notifications/cancelled"
+	Progress         = "notifications/progress"
+	Log              = "notifications/message"
+	ToolsChanged     = "notifications/tools/list_changed"
+	PromptsChanged   = "notifications/prompts/list_changed"
+	ResourcesChanged = "notifications/resources/list_changed"
+	ResourceUpdated  = "notifications/resources/updated"
+	RootsChanged     = "notifications/roots/list_changed"
+	Acknowledged     = "notifications/subscriptions/acknowledged"
+)
+
+// The keys of _meta that describe one hop, in the modern generation.
+const (
+	MetaVersion      = "io.modelcontextprotocol/protocolVersion"
+	MetaClientInfo   = "io.modelcontextprotocol/clientInfo"
+	MetaCapabilities = "io.modelcontextprotocol/clientCapabilities"
+	MetaLogLevel     = "io.modelcontextprotocol/logLevel"
+	MetaServerInfo   = "io.modelcontextprotocol/serverInfo"
+	MetaSubscription = "io.modelcontextprotocol/subscriptionId"
+)
+
+// WithMeta returns o with its _meta replaced, or removed if meta is empty.
+func WithMeta(o, meta rawjson.Object) rawjson.Object {
+	if len(meta) == 0 {
+		return o.Without("_meta")
+	}
+	return o.With("_meta", meta.JSON())
+}
+
+// Severity orders log levels from 1 (debug) up. An unknown level is 0.
+func Severity(level string) int {
+	return 1 + slices.Index([]string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}, level)
+}
+
+// CapabilityFor names the client capability that a server's request needs, or "".
+func CapabilityFor(method string) string {
+	return map[string]string{Elicit: "elicitation", Sample: "sampling", ListRoots: "roots"}[method]
+}
+
+// NeedsInput reports whether a result is a round of questions, not the answer.
+func NeedsInput(result rawjson.Object) bool { return result.Text("resultType") == "input_required" }
+
+// TextBlock is a content block of text.
+func TextBlock(text string) json.RawMessage {
+	return append(rawjson.AppendQuote([]byte(`{"type":"text","text":`), text), '}')
+}
+
+// ToolResult is the result of a tool call that holds one block of text.
+func ToolResult(text string, isError bool) json.RawMessage {
+	result := rawjson.Object{{Key: "content", Value: rawjson.Array([]json.RawMessage{TextBlock(text)})}}
+	if isError {
+		result = result.With("isError", json.RawMessage("true"))
+	}
+	return result.JSON()
+}
+
+// ResultText joins the text blocks of a tool's result.
+func ResultText(result rawjson.Object) string {
+	var text []byte
+	for _, block := range result.Array("content") {
+		if part := rawjson.ObjectOf(block).Text("text"); part != "" {
+			if len(text) > 0 {
+				text = append(text, '\n')
+			}
+			text = append(text, part...)
+		}
+	}
+	return string(text)
+}

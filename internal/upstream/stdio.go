@@ -1,0 +1,118 @@
+package upstream
+
+import (
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/process"
+	"github.com/mcpack-dev/mcpack/internal/rpc"
+)
+
+const (
+	// More of stderr is kept than shown, so that a secret is masked whole before the cut.
+	stderrKept  = 32 << 10
+	stderrShown = 800
+	// drainGrace is how long output may keep coming after the program has exited.
+	drainGrace = time.Second
+)
+
+type stdioTransport struct {
+	conn    *conn
+	process *process.Process
+	stderr  *stderrTail
+	outbox  *outbox
+}
+
+func dialStdio(c *conn, def config.Server) error {
+	t := &stdioTransport{conn: c, stderr: &stderrTail{conn: c}, outbox: newOutbox()}
+	var err error
+	t.process, err = process.Start(process.Command{Name: def.Command, Args: def.Args, Env: def.Env, Unset: def.Withheld, Dir: def.Cwd, Stderr: t.stderr})
+	if err != nil {
+		return err
+	}
+	c.transport = t
+	drained := make(chan struct{})
+	go t.read(drained)
+	go t.outbox.run(c.ctx, t.write)
+	go t.watch(drained)
+	return nil
+}
+
+func (t *stdioTransport) send(m *rpc.Message, c *call) { t.outbox.add(m, c) }
+
+func (t *stdioTransport) write(m *rpc.Message, c *call) {
+	if n, err := t.process.Stdin.Write(m.Line()); err != nil {
+		if n == 0 && c != nil {
+			c.sent.Store(false)
+		}
+		t.process.Stop() // watch reports how it ended
+	}
+}
+
+func (t *stdioTransport) read(drained chan<- struct{}) {
+	lines := rpc.NewLineReader(t.process.Stdout, rpc.MaxMessage)
+	for {
+		line, err := lines.Next()
+		if err == nil {
+			t.conn.receive(line, nil)
+		} else if !t.conn.skip(err, nil) {
+			close(drained)
+			t.process.Stop()
+			return
+		}
+	}
+}
+
+func (t *stdioTransport) watch(drained <-chan struct{}) {
+	status := t.process.Status()
+	select {
+	case <-drained:
+	case <-time.After(drainGrace):
+	}
+	t.conn.end(fmt.Errorf("it exited (%s)", status))
+	t.process.Stdout.Close()
+}
+
+func (t *stdioTransport) close() { t.process.Stop() }
+
+// A stderrTail keeps the end of a server's stderr, and logs its lines for debugging.
+type stderrTail struct {
+	conn *conn
+
+	mu     sync.Mutex
+	text   []byte
+	logged int // how much of text has been logged
+}
+
+func (s *stderrTail) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.text = append(s.text, p...)
+	if s.conn.log.Enabled(s.conn.ctx, slog.LevelDebug) {
+		for line := range strings.Lines(string(s.text[s.logged:])) {
+			if strings.HasSuffix(line, "\n") {
+				s.logged += len(line)
+				s.conn.log.Debug("stderr", "text", s.conn.mask(strings.TrimSpace(line)))
+			}
+		}
+	}
+	if extra := len(s.text) - stderrKept; extra > stderrKept {
+		s.text, s.logged = append(s.text[:0], s.text[extra:]...), max(s.logged-extra, 0)
+	}
+	return len(p), nil
+}
+
+// String returns the last lines, masked.
+func (s *stderrTail) String() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	text := strings.TrimSpace(s.conn.mask(string(s.text)))
+	if len(text) > stderrShown {
+		text = "…" + text[len(text)-stderrShown:]
+	}
+	return strings.ToValidUTF8(text, "")
+}
