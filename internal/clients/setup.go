@@ -173,10 +173,31 @@ func (p *Plan) configure(arrivals []*imported, opts Options) error {
 		}
 		p.notef("mcpack will ask before it runs a destructive tool.")
 	}
+	if err := p.keepSecretsApart(arrivals); err != nil {
+		return err
+	}
 	if pristine {
 		p.record.Skeleton = skeleton(p.own.document)
 	}
 	return nil
+}
+
+// keepSecretsApart does for the servers what Codex and Gemini CLI did: each gets
+// only the secrets that its own entry names, though mcpack is handed them all.
+func (p *Plan) keepSecretsApart(arrivals []*imported) error {
+	private := texts(p.own.root["privateEnv"])
+	known := len(private)
+	for _, server := range arrivals {
+		for _, name := range server.needs {
+			if (p.Client == Codex || p.Client == Gemini) && soundsSecret(name) && !slices.Contains(private, name) {
+				private = append(private, name)
+			}
+		}
+	}
+	if len(private) == known {
+		return nil
+	}
+	return jsonc{}.setList(p.own.document, "privateEnv", private)
 }
 
 // skeleton returns a config's text without its servers and its spacing.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -122,6 +123,9 @@ tool_timeout_sec = 900.5
 			t.Errorf("%s:\n%s", c, diff)
 		}
 		wantText(t, m.read(m.own(c)), "// inner: pinned later")
+		if got := slices.Sorted(slices.Values(m.load(c).PrivateEnv)); !cmp.Equal(got, []string{"CRM_TOKEN", "NOTES_TOKEN"}) {
+			t.Errorf("%s: private variables: %v", c, got)
+		}
 	}
 }
 
@@ -157,7 +161,7 @@ func TestMeaningIsKept(t *testing.T) {
 			t.Fatalf("%s %s: %v", test.client, test.entry, step)
 		}
 		m.must(test.want.Normalize())
-		if diff := cmp.Diff(test.want, m.load(test.client).MCPServers["s"], cmpopts.EquateEmpty(), cmpopts.IgnoreFields(config.Server{}, "Substituted")); diff != "" {
+		if diff := cmp.Diff(test.want, m.load(test.client).MCPServers["s"], cmpopts.EquateEmpty(), cmpopts.IgnoreFields(config.Server{}, "Substituted", "Withheld")); diff != "" {
 			t.Errorf("%s %s:\n%s", test.client, test.entry, diff)
 		}
 	}
