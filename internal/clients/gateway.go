@@ -93,19 +93,12 @@ func passVariable(c Client, entry, env fields, name string) {
 
 // raiseTimeout keeps the client waiting for mcpack as long as it waited for a server.
 func raiseTimeout(c Client, entry fields, d time.Duration) {
-	// All servers share this limit now, so it never goes below the client's default.
-	key, floor := "timeout", 10*time.Minute
-	switch c {
-	case ClaudeCode:
-		return // its default is over a day
-	case Codex:
-		key, floor = "tool_timeout_sec", 5*time.Minute
-		if d > time.Minute { // the default of older versions
-			d, floor = max(d, floor), 0
-		}
-	}
-	if d > max(floor, duration(key, entry[key])) {
-		entry[key] = timeoutValue(key, d)
+	// All servers share this limit now, so it never goes below the client's default. Claude Code's is over a day.
+	switch {
+	case c == Gemini && d > max(10*time.Minute, duration("timeout", entry["timeout"])):
+		entry["timeout"] = timeoutValue("timeout", d)
+	case c == Codex && d > max(time.Minute, duration("tool_timeout_sec", entry["tool_timeout_sec"])):
+		entry["tool_timeout_sec"] = timeoutValue("tool_timeout_sec", max(d, 5*time.Minute)) // the default varies by version
 	}
 }
 

@@ -98,7 +98,7 @@ func carriesKey(address string, headers fields) bool {
 	if u, err := url.Parse(address); err == nil {
 		names = append(names, sortedKeys(u.Query())...)
 	}
-	return slices.ContainsFunc(names, soundsSecret)
+	return slices.ContainsFunc(names, soundsLikeKey)
 }
 
 // summary says what a server is. Arguments, values and most of a URL may be secret, so it has none of them.

@@ -168,11 +168,18 @@ func wordLength(s string) int { return len(s) - len(strings.TrimLeftFunc(s, isWo
 
 func isVariableName(s string) bool { return s != "" && wordLength(s) == len(s) && s[0] > '9' }
 
-// soundsSecret reports whether a variable, header or parameter is named like a credential.
+// soundsLikeKey reports whether a header or parameter is named like a credential.
+func soundsLikeKey(name string) bool {
+	return mentions(name, "token", "secret", "passw", "key", "auth", "cred", "cookie")
+}
+
+// soundsSecret reports whether a variable is named like a credential, or like an address that has one in it.
 func soundsSecret(name string) bool {
-	name = strings.ToLower(name)
-	return strings.HasSuffix(name, "_pat") || slices.ContainsFunc([]string{"token", "secret", "passw", "key", "auth", "cred", "cookie"},
-		func(word string) bool { return strings.Contains(name, word) })
+	return soundsLikeKey(name) || mentions("_"+name+"_", "_pat_", "_dsn_", "_uri_", "_db_url_", "database_url", "connection_string", "private")
+}
+
+func mentions(name string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(name), word) })
 }
 
 // mapTexts returns v with rewrite applied to every string within it.
