@@ -1,0 +1,58 @@
+version: 2
+project_name: mcpack
+
+# The hook builds with the settings of the release, so that both share one compile.
+env:
+  - CGO_ENABLED=0
+  - GOFLAGS=-trimpath -gcflags=all=-dwarf=false
+
+before:
+  hooks:
+    - >-
+      sh -ec 'mkdir -p completions; go build -o completions/mcpack ./cmd/mcpack;
+      for shell in bash zsh fish; do completions/mcpack completion $shell > completions/mcpack.$shell; done;
+      completions/mcpack completion powershell > completions/mcpack.ps1; rm completions/mcpack'
+
+builds:
+  - main: ./cmd/mcpack
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    ldflags: -s -w -X github.com/mcpack-dev/mcpack/internal/cli.version={{ .Version }}
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    files:
+      - LICENSE
+      - README.md
+      - docs/*
+      - completions/*
+
+checksum:
+  name_template: checksums.txt
+
+snapshot:
+  version_template: "{{ .Version }}-{{ .ShortCommit }}"
+
+release:
+  github: {owner: mcpack-dev, name: mcpack}
+
+homebrew_casks:
+  - repository:
+      owner: mcpack-dev
+      name: homebrew-tap
+      token: "{{ .Env.HOMEBREW_TAP_TOKEN }}"
+    homepage: https://github.com/mcpack-dev/mcpack
+    description: Many MCP servers behind one search tool, and pages packed into Markdown
+    completions:
+      bash: completions/mcpack.bash
+      zsh: completions/mcpack.zsh
+      fish: completions/mcpack.fish
+    # The binary is not notarized, so macOS would refuse to run it from quarantine.
+    hooks:
+      post:
+        install: |
+          system_command "/usr/bin/xattr", args: ["-dr", "com.apple.quarantine", "#{staged_path}/mcpack"] if OS.mac?
