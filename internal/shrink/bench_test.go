@@ -1,10 +1,15 @@
+//go:build unix
+
 package shrink_test
 
 import (
 	"encoding/json"
 	"fmt"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/shrink"
 )
@@ -22,9 +27,9 @@ func BenchmarkUntouched(b *testing.B) {
 	}
 }
 
-// BenchmarkLinear shows that time and memory grow in step with a result: MB/s
-// and B/op over the size should stay level from 1 MB to 50 MB. jq's memory is
-// in another process, and is not counted.
+// BenchmarkLinear shows that time and memory grow in step with a result: the CPU
+// and the allocation for each MB should not rise from 1 MB to 50 MB. A jq
+// worker's CPU is counted, but its memory is not.
 func BenchmarkLinear(b *testing.B) {
 	kinds := map[string]func(n int) string{"line": func(n int) string { return strings.Repeat("QUJDREVGR0hJSktMTU5P+/", n) }}
 	names := []string{"line"}
@@ -46,13 +51,18 @@ func benchmarkResult(b *testing.B, text string, isJSON bool) {
 	f, result := newFixture(b, 8000), json.RawMessage(textResult(text))
 	step := func(name string, do func() shrink.Outcome) {
 		b.Run(name, func(b *testing.B) {
-			b.SetBytes(int64(len(text)))
-			b.ReportAllocs()
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			start := cpuTime(b)
 			for b.Loop() {
 				if out := do(); out.ID == "" {
 					b.Fatalf("%.200s", out.Result)
 				}
 			}
+			size := float64(b.N * len(text))
+			b.ReportMetric((cpuTime(b)-start).Seconds()*1000/(size/(1<<20)), "cpu-ms/MB")
+			runtime.ReadMemStats(&after)
+			b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/size, "allocated-MB/MB")
 		})
 	}
 	read := func(members string) func() shrink.Outcome {
@@ -70,4 +80,15 @@ func benchmarkResult(b *testing.B, text string, isJSON bool) {
 		f.store.bodies.Clear()
 		return f.Shrink(b.Context(), f.call, result)
 	})
+}
+
+func cpuTime(b *testing.B) (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(who, &usage); err != nil {
+			b.Fatal(err)
+		}
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
 }

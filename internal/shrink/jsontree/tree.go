@@ -59,25 +59,21 @@ func Find(text string) *Tree {
 	if len(text) > math.MaxInt32 {
 		return nil
 	}
-	// Each try may read the whole text, so their number is bounded.
-	tries := 3
-	for at := 0; at < min(len(text), maxMargin) && tries > 0; {
-		p := parser{text: text, pos: at}
-		p.skipSpace()
-		if c := p.peek(); c == '{' || c == '[' {
-			tree := p.stream()
-			if tree != nil && tree.fills(text) {
-				return tree
-			}
-			if p.pos > maxMargin {
-				tries--
-			}
-		}
-		n := strings.IndexByte(text[at:], '\n')
+	// A try that gets far may have read the whole text, so those are few.
+	farTries, margin := 3, text[:min(len(text), maxMargin)]
+	for at := 0; farTries > 0; at++ {
+		n := strings.IndexAny(margin[at:], "{[")
 		if n < 0 {
 			break
 		}
-		at += n + 1
+		at += n
+		p := parser{text: text, pos: at}
+		if tree := p.stream(); tree != nil && tree.fills(text) {
+			return tree
+		}
+		if p.pos > maxMargin {
+			farTries--
+		}
 	}
 	return nil
 }

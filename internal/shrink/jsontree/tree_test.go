@@ -11,7 +11,9 @@ func TestFind(t *testing.T) {
 	rows := `[` + strings.Repeat(`{"a" : 1.0}, `, 20) + `null]`
 	compact := strings.ReplaceAll(rows, " ", "")
 	for text, want := range map[string]string{
-		rows: compact,
+		rows:                  compact,
+		"\ufeff" + rows:       compact,
+		"Rows [all]: " + rows: compact,
 		"[note] Found 20:\n```json\n" + rows + "\n```": compact,
 		"{\"a\":1}\n{\"b\":[ ]}[2]\n":                  `[{"a":1},{"b":[]},[2]]`,
 		rows[:len(rows)-1]:                             "",
