@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -108,6 +109,7 @@ func TestWording(t *testing.T) {
 		f := newFixture(t, 700)
 		preview, matches, page := f.shrink(textResult(s.make(1000))), f.read(`"query":%q`, s.query), f.read(`"offset":0`)
 		text := strings.Join([]string{preview.note(), preview.data(), matches.note(), matches.data(), page.note()}, "\n-----\n")
+		text = regexp.MustCompile(`about \d+ tokens`).ReplaceAllString(text, "about N tokens")
 		golden(t, s.name, strings.NewReplacer(f.id, "res_ID", "\r", "").Replace(text)+"\n")
 	}
 }
