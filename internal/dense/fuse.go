@@ -23,18 +23,18 @@ const (
 
 	// Where words are not matched, keywords stand in for them, on top of what a
 	// middling match of words would add.
-	loneKeywordWeight = 0.15
+	loneKeywordWeight = 0.1
 	assumedWordMatch  = 0.5
 )
 
 // A tool fits if its evidence reaches a bar. A higher bar sends more hopeless requests away
 // empty, and more far-fetched paraphrases with them.
 const (
-	usualBar = 0.86 // for usualWords and usualTools
+	usualBar = 0.9 // for usualWords and usualTools
 	// No tool matches all of a long request, so the bar falls with the logarithm of its length.
 	usualWords, barPerWords = 3, 0.45
 	// The best of many wrong tools is better than the best of a few.
-	usualTools, barPerTools = 1000, 0.06
+	usualTools, barPerTools = 1000, 0.1
 	// tailMargin is how far under the bar a tool may be and still follow one that fits.
 	tailMargin = 0.5
 )

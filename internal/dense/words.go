@@ -26,8 +26,8 @@ type query struct {
 	foreign bool // most of its letters are not Latin
 }
 
-// parseQuery puts each word of text through correct. A model reads neither typos nor
-// developers' abbreviations well.
+// parseQuery puts each word of text through correct. A model reads typos, identifiers and
+// developers' abbreviations badly.
 func parseQuery(text string, correct func(word string) string) query {
 	fields := strings.Fields(clip(text, maxQuery))
 	for i, field := range fields {
@@ -35,6 +35,8 @@ func parseQuery(text string, correct func(word string) string) query {
 		word := strings.ToLower(typed)
 		if full := rank.SpellOut(word); len(word) <= maxAbbreviation && full != word {
 			fields[i] = strings.Replace(field, typed, full, 1)
+		} else if isIdentifier(typed) {
+			fields[i] = strings.Replace(field, typed, spaced(typed), 1)
 		} else if meant := correct(word); meant != word {
 			fields[i] = strings.Replace(field, typed, meant, 1)
 		}
@@ -68,6 +70,11 @@ func contentWords(text string, limit int) (kept []string) {
 		}
 	}
 	return kept
+}
+
+// isIdentifier is true of list_issues and listIssues, but not of GitHub or iPhone.
+func isIdentifier(word string) bool {
+	return strings.Contains(word, "_") || strings.IndexFunc(word, unicode.IsUpper) > 1
 }
 
 // spaced writes an identifier as words.
