@@ -86,6 +86,12 @@ func (p *Plan) notef(format string, args ...any) {
 	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
 }
 
+// Knows reports whether the client has a server of that name, behind mcpack or not.
+func (p *Plan) Knows(server string) bool {
+	_, behind := p.own.find(server)
+	return behind || slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Server == server })
+}
+
 // Changes reports whether applying the plan would change a file.
 func (p *Plan) Changes() bool {
 	return p.client.edited() || p.own.edited() || len(p.discard) > 0 || p.record == nil

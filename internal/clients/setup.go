@@ -159,7 +159,8 @@ func (p *Plan) register(gateway entry, arrivals []*imported) error {
 	p.record.Gateway = value
 	p.step(action, name, "runs mcpack on "+p.host.Short(p.Config))
 	// Only what init itself writes is shown: the user's additions may be secret.
-	p.Entry = p.client.syntax.render(&document{section: p.client.section}, name, p.host.gatewayEntry(p.Client, nil, arrivals), nil)
+	shown := p.client.syntax.render(&document{section: p.client.section}, name, p.host.gatewayEntry(p.Client, nil, arrivals), nil)
+	p.Entry = strings.ReplaceAll(shown, "\n    ", "\n") // without the margin that it has in the file
 	return p.client.set(name, value, gateway.comments)
 }
 

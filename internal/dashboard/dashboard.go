@@ -43,7 +43,8 @@ type Catalog struct {
 
 // A Server is one upstream. Tokens is what listing all of its tools would cost.
 type Server struct {
-	Name    string `json:"name"`
+	Name string `json:"name"`
+	// State is empty when all is well.
 	State   string `json:"state"`
 	Problem string `json:"problem"`
 	Tools   int    `json:"tools"`
@@ -53,7 +54,6 @@ type Server struct {
 // A Tool is one entry of the catalogue.
 type Tool struct {
 	Name        string `json:"name"`
-	Server      string `json:"server"`
 	Description string `json:"description"`
 	Tokens      int    `json:"tokens"`
 	Pinned      bool   `json:"-"`

@@ -21,7 +21,7 @@ const markup = `<img src=x onerror="window.ran=1"><script>window.ran=1</script><
 func busy() fixed {
 	long := strings.Repeat("unbroken", 30)
 	f := fixed{counters: usage.Counters{}, catalog: Catalog{Config: "/home/me/" + markup, Servers: []Server{
-		{Name: "github", State: "ready", Tools: 12, Tokens: 9000},
+		{Name: "github", Tools: 12, Tokens: 9000},
 		{Name: markup, State: "down", Problem: markup + long},
 	}}}
 	for i := range 12 {

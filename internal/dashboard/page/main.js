@@ -92,7 +92,7 @@ function showServers(servers) {
   const row = (server) => [
     [
       name(server.name),
-      el("span", server.problem ? "tag loss" : "tag", server.state),
+      server.state && el("span", server.problem ? "tag loss" : "tag", server.state),
       server.problem ? el("bdi", "why loss", server.problem) : bar(server.tokens, servers[0].tokens),
     ],
     number(server.tools),
