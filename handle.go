@@ -6,7 +6,6 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/dense"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/frontend"
-	"github.com/mcpack-dev/mcpack/internal/policy"
 	"github.com/mcpack-dev/mcpack/internal/session"
 	"github.com/mcpack-dev/mcpack/internal/usage"
 )
@@ -16,7 +15,6 @@ import (
 type Handle struct {
 	engine   *discovery.Engine
 	frontend *frontend.Frontend
-	roles    policy.Roles
 	sessions *session.Memory
 	usage    *usage.Recorder
 	semantic *dense.Index
@@ -81,8 +79,8 @@ func (h *Handle) Analytics() Analytics {
 	counters, tools := h.usage.Pending(), h.frontend.Catalog().Tools
 	all := publicAnalytics(h.engine.Analytics(counters, tools))
 	all.ByRole = map[string]Analytics{}
-	for role, own := range counters.ByRole() {
-		all.ByRole[role] = publicAnalytics(h.engine.Analytics(own, tools.Filter(h.roles.Set(role).Has)))
+	for role, own := range h.engine.AnalyticsByRole(counters, tools) {
+		all.ByRole[role] = publicAnalytics(own)
 	}
 	return all
 }

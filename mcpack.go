@@ -94,7 +94,7 @@ func Wrap(server *mcp.Server, opts *Options) (*Handle, error) {
 	if err != nil {
 		return nil, fmt.Errorf("mcpack: %w", err)
 	}
-	h := &Handle{roles: cfg.Roles, sessions: &session.Memory{}, usage: usage.NewRecorder(nil, cfg.Log)}
+	h := &Handle{sessions: &session.Memory{}, usage: usage.NewRecorder(nil, cfg.Log)}
 	if o.Embedder != nil {
 		h.semantic = dense.New(o.Embedder, cfg.Log)
 	}

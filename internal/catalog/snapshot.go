@@ -44,13 +44,15 @@ func (s *Snapshot) Filter(keep func(*Tool) bool) *Snapshot {
 	return New(tools)
 }
 
-// Chars is the length of a tools/list array that holds every tool whole.
-func (s *Snapshot) Chars() int {
-	chars := 1 + max(len(s.Tools), 1)
+// Baseline is what a client would be sent without mcpack: the number of tools,
+// and the length of a tools/list array that holds them whole.
+func (s *Snapshot) Baseline() (tools, chars int) {
 	for _, t := range s.Tools {
-		chars += t.chars
+		if !t.Builtin {
+			tools, chars = tools+1, chars+t.chars
+		}
 	}
-	return chars
+	return tools, chars + len("[]") + max(tools-1, 0)
 }
 
 // HasServer reports whether any tool here is that server's.

@@ -28,6 +28,8 @@ type Tool struct {
 	Params []string
 	// ReadOnly starts as the server's hint; a config may overrule it.
 	ReadOnly bool
+	// Builtin marks mcpack's own tools, which a client would not have without it.
+	Builtin bool
 	// Fault says what was wrong with the input schema, if it had to be replaced.
 	Fault string
 

@@ -107,3 +107,10 @@ func resolvePath(dir, path string) string {
 	}
 	return filepath.Join(dir, path)
 }
+
+// Expand fills in the variables of a value given outside a config.
+func Expand(text string) (string, error) {
+	var x expander
+	text = x.expand(text)
+	return text, x.err
+}

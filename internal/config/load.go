@@ -22,16 +22,16 @@ import (
 
 // Load reads and checks the file at path.
 func Load(path string) (*Config, error) {
-	data, err := readText(path)
+	data, err := ReadText(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the config: %w", err)
 	}
 	return Parse(path, data)
 }
 
-// readText reads UTF-8, with or without a byte order mark, and the UTF-16 that
+// ReadText reads UTF-8, with or without a byte order mark, and the UTF-16 that
 // PowerShell writes.
-func readText(path string) ([]byte, error) {
+func ReadText(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -101,6 +101,9 @@ func (d *decoder) expandSettings(c *Config) error {
 	}
 	for _, path := range paths {
 		*path = resolvePath(dir, *path)
+	}
+	if strings.HasPrefix(c.Search.Model, ".") { // a folder, not a name on the hub
+		c.Search.Model = resolvePath(dir, c.Search.Model)
 	}
 	return nil
 }

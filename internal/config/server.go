@@ -145,7 +145,7 @@ func (s *Server) expand(dir string) {
 }
 
 func (s *Server) readEnvFile(path string) error {
-	data, err := readText(path)
+	data, err := ReadText(path)
 	if err != nil {
 		return fmt.Errorf("its envFile cannot be read: %w", err)
 	}

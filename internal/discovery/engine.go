@@ -221,3 +221,12 @@ func (e *Engine) Analytics(counters usage.Counters, tools *catalog.Snapshot) usa
 	}
 	return counters.Analytics(names, listed)
 }
+
+// AnalyticsByRole sums up each role's counters for its own share of tools.
+func (e *Engine) AnalyticsByRole(counters usage.Counters, tools *catalog.Snapshot) map[string]usage.Analytics {
+	roles := map[string]usage.Analytics{}
+	for role, own := range counters.ByRole() {
+		roles[role] = e.Analytics(own, tools.Filter(e.cfg.Roles.Set(role).Has))
+	}
+	return roles
+}

@@ -70,7 +70,8 @@ func (v *View) List() []json.RawMessage {
 	if connection == nil {
 		connection = &Connection{}
 	}
-	connection.count(v.Tally, v.Tools.Chars(), utf8.RuneCount(rawjson.Array(defs)))
+	_, baseline := v.Tools.Baseline()
+	connection.count(v.Tally, baseline, utf8.RuneCount(rawjson.Array(defs)))
 	if cfg := v.engine.cfg; cfg.Semantic != nil && cfg.Expose != All {
 		cfg.Semantic.Warm(v.Tools)
 	}

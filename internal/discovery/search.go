@@ -196,7 +196,8 @@ func (v *View) count(q Query, reply *Reply) {
 		return
 	}
 	if c := v.caller.Connection; c != nil {
-		c.count(v.Tally, v.Tools.Chars(), 0) // servers may have started since the list
+		_, baseline := v.Tools.Baseline() // servers may have started since the list
+		c.count(v.Tally, baseline, 0)
 	}
 	v.Tally.Add(usage.Searches, "", 1)
 	v.Tally.Add(usage.SearchChars, "", utf8.RuneCountInString(reply.Text()))

@@ -55,8 +55,11 @@ func (e *EventReader) Next() (name string, data []byte, err error) {
 }
 
 // WriteEvent writes m as one event.
-func WriteEvent(w io.Writer, m *Message) error {
-	for _, part := range [][]byte{[]byte("event: message\ndata: "), m.Line(), []byte("\n")} {
+func WriteEvent(w io.Writer, m *Message) error { return WriteEventData(w, m.Line()) }
+
+// WriteEventData writes one line of JSON, with its line break, as an event.
+func WriteEventData(w io.Writer, line []byte) error {
+	for _, part := range [][]byte{[]byte("event: message\ndata: "), line, []byte("\n")} {
 		if _, err := w.Write(part); err != nil {
 			return err
 		}

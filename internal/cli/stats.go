@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpack-dev/mcpack/internal/gateway"
+	"github.com/mcpack-dev/mcpack/internal/report"
+	"github.com/mcpack-dev/mcpack/internal/store"
+	"github.com/mcpack-dev/mcpack/internal/usage"
+)
+
+const (
+	// shownRows is how many entries of each list the table shows. The JSON has all.
+	shownRows   = 10
+	recentPacks = 20
+)
+
+// stats is the stats tool's reply, with what only the operator may see.
+type stats struct {
+	usage.Savings
+	Analytics   usage.Analytics            `json:"analytics"`
+	ByRole      map[string]usage.Analytics `json:"by_role,omitempty"`
+	RecentPacks []usage.PackRun            `json:"recent_packs,omitempty"`
+}
+
+func (a *app) statsCommand() *cobra.Command {
+	var asJSON, reset bool
+	cmd := &cobra.Command{
+		Use:   "stats",
+		Short: "Show what was saved, and how the tools were used",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if reset {
+				return a.reset(cmd.Context(), asJSON)
+			}
+			s, err := a.readStats(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return a.printJSON(s)
+			}
+			return s.writeTable(a.stdout)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&reset, "reset", false, "erase the history")
+	return cmd
+}
+
+func (a *app) resetCommand() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "reset --yes",
+		Short: "Erase the history of savings and usage",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !yes {
+				return usageErrorf("this erases the history of savings and usage for good; to do that, run: mcpack reset --yes")
+			}
+			return a.reset(cmd.Context(), false)
+		},
+	}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "really erase it")
+	return cmd
+}
+
+func (a *app) reset(ctx context.Context, asJSON bool) error {
+	cfg, err := a.settings()
+	if err != nil {
+		return err
+	}
+	st, err := a.openStore(cfg)
+	if err == nil {
+		err = st.ResetUsage(ctx, store.Scope{Everyone: true})
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("the history was not erased: %w", err)
+	case asJSON:
+		return a.printJSON(map[string]bool{"ok": true, "reset": true})
+	}
+	_, err = fmt.Fprintln(a.stdout, "The history is erased.")
+	return err
+}
+
+// readStats takes the catalogue from the cache, and starts no server.
+func (a *app) readStats(ctx context.Context) (*stats, error) {
+	cfg, err := a.settings()
+	if err != nil {
+		return nil, err
+	}
+	g, err := a.openGateway(cfg, gateway.Options{Unrecorded: true})
+	if err != nil {
+		return nil, err
+	}
+	everyone := store.Scope{Everyone: true}
+	counters, err := a.store.Usage(ctx, everyone)
+	if err != nil {
+		return nil, fmt.Errorf("the history cannot be read: %w", err)
+	}
+	s := &stats{Savings: counters.Savings(), Analytics: g.Analytics(counters), ByRole: g.AnalyticsByRole(counters)}
+	s.RecentPacks, err = a.store.RecentPacks(ctx, everyone, recentPacks)
+	return s, err
+}
+
+func (s *stats) writeTable(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	n, d, r := report.Count[int64], s.Discovery, s.Results
+	row := func(label string, before, saved int64, note string) {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.1f%%\t%s\n", label, n(before), n(before-saved), n(saved), usage.Percent(saved, before), note)
+	}
+	fmt.Fprintln(table, "Tokens\tWithout\tWith\tSaved\t\t")
+	row("Tool schemas", d.BaselineTokens, d.SavedTokens, "connections: "+n(d.Connections))
+	row("Big results", r.OriginalTokens, r.SavedTokens, "stored: "+n(r.Shrunk)+", reads: "+n(r.Reads))
+	row("Packed pages", s.RawInputTokens, s.SavedTokens, "runs: "+n(s.Runs))
+	row("Total", d.BaselineTokens+r.OriginalTokens+s.RawInputTokens, s.TotalSavedTokens, "")
+	fmt.Fprintf(table, "\nSavings are net. The baseline is %s.\n", s.Baseline)
+	if d.SavedTokens < 0 {
+		fmt.Fprintln(table, `Tool schemas show a loss: with few tools, "expose": "all" or no gateway costs less.`)
+	}
+	if a := s.Analytics; a.Searches+a.Calls+a.Denials > 0 {
+		writeAnalytics(table, a)
+	}
+	return table.Flush()
+}
+
+func writeAnalytics(table io.Writer, a usage.Analytics) {
+	n := report.Count[int64]
+	fmt.Fprintf(table, "\nSearches: %s (%s with no hit). Calls: %s (errors: %s). Denials: %s.\n", n(a.Searches), n(a.Misses), n(a.Calls), n(a.Errors), n(a.Denials))
+	if a.Calls > 0 {
+		fmt.Fprintf(table, "Latency: half within %s ms, 95%% within %s ms.\n", n(a.LatencyP50Ms), n(a.LatencyP95Ms))
+	}
+	for i, t := range a.TopTools[:min(len(a.TopTools), shownRows)] {
+		if i == 0 {
+			fmt.Fprintln(table, "\nTop tools\tCalls\tErrors\tDenials\tMean ms")
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.1f\n", printable(t.Name), n(t.Calls), n(t.Errors), n(t.Denials), t.LatencyMeanMs)
+	}
+	var missed []string
+	for _, q := range a.MissedQueries {
+		missed = append(missed, fmt.Sprintf("%q (%d)", q.Query, q.Count))
+	}
+	for _, list := range []struct {
+		label   string
+		entries []string
+	}{{"Worth pinning", a.WorthPinning}, {"Never used", a.NeverUsed}, {"Searches with no hit", missed}} {
+		if more := len(list.entries) - shownRows; more > 0 {
+			list.entries = append(list.entries[:shownRows:shownRows], fmt.Sprintf("and %s more", report.Count(more)))
+		}
+		if len(list.entries) > 0 {
+			fmt.Fprintf(table, "\n%s: %s\n", list.label, printable(strings.Join(list.entries, ", ")))
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package config
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"time"
+)
+
+// pollEvery is how often a watched file is looked at. Polling works on every
+// file system, and through editors and symlinks that replace the file.
+const pollEvery = 250 * time.Millisecond
+
+// A Watcher notices when a config file changes.
+type Watcher struct {
+	path string
+	seen os.FileInfo // nil while there is no file
+}
+
+// NewWatcher takes the file as it is now as already read. Call it before
+// loading, so that no edit falls between.
+func NewWatcher(path string) *Watcher {
+	w := &Watcher{path: path}
+	w.seen, _ = os.Stat(path)
+	return w
+}
+
+// Run calls changed with each new version of the file, or with why it cannot be
+// used, until ctx ends. A version counts once it has stood for one poll, so a
+// half-written file does not.
+func (w *Watcher) Run(ctx context.Context, changed func(*Config, error)) {
+	ticker := time.NewTicker(pollEvery)
+	defer ticker.Stop()
+	for previous := w.seen; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		now, _ := os.Stat(w.path)
+		if sameVersion(now, previous) && !sameVersion(now, w.seen) {
+			w.seen = now
+			changed(w.load())
+		}
+		previous = now
+	}
+}
+
+// load refuses an empty file, which in a running gateway is an accident that
+// would take its roles away.
+func (w *Watcher) load() (*Config, error) {
+	data, err := ReadText(w.path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the config: %w", err)
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, fmt.Errorf("%s is empty; write {} for a config with nothing in it", w.path)
+	}
+	return Parse(w.path, data)
+}
+
+func sameVersion(a, b os.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.ModTime().Equal(b.ModTime()) && a.Size() == b.Size() && os.SameFile(a, b)
+}

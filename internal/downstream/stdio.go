@@ -1,0 +1,117 @@
+package downstream
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/rpc"
+)
+
+// lastCallGrace is how long running requests get to finish once input has
+// ended, so that requests piped in from a file get their answers.
+const lastCallGrace = 2 * time.Second
+
+type stdioConn struct {
+	client  *Client
+	running sync.WaitGroup
+
+	mu  sync.Mutex
+	out io.Writer
+}
+
+// ServeStdio serves one client until its input ends or ctx does.
+func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	conn := &stdioConn{client: s.newClient(ctx, true), out: out}
+	c := conn.client
+	defer c.close()
+	ended := make(chan error, 1)
+	go func() {
+		err := conn.read(in)
+		defer time.AfterFunc(lastCallGrace, c.close).Stop()
+		conn.running.Wait()
+		ended <- err
+	}()
+	go conn.writeNotices()
+	select {
+	case err := <-ended:
+		return err
+	case <-c.ctx.Done():
+		return nil
+	}
+}
+
+func (s *stdioConn) read(in io.Reader) error {
+	lines := rpc.NewLineReader(in, rpc.MaxMessage)
+	for {
+		line, err := lines.Next()
+		var tooLarge *rpc.TooLargeError
+		switch {
+		case errors.As(err, &tooLarge):
+			s.refuse(tooLarge)
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		default:
+			s.receive(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))))
+		}
+	}
+}
+
+// refuse fails the one exchange that an oversized message belongs to.
+func (s *stdioConn) refuse(tooLarge *rpc.TooLargeError) {
+	m := &rpc.Message{ID: tooLarge.ID, Error: rpc.Errorf(rpc.CodeInvalidRequest, "%v", tooLarge)}
+	if tooLarge.Request || tooLarge.ID == nil {
+		_ = s.send(m) // a failed write ends the client
+	} else {
+		s.client.take(m)
+	}
+}
+
+func (s *stdioConn) receive(line []byte) {
+	if len(line) == 0 {
+		return
+	}
+	r := Request{send: s.send}
+	if batch := splitBatch(line); batch != nil {
+		run := s.client.acceptBatch(batch, r)
+		s.running.Go(func() { _ = s.write(run()) })
+	} else if run := s.client.acceptData(line, r); run != nil {
+		s.running.Go(func() {
+			if response := run(); response != nil {
+				_ = s.send(response)
+			}
+		})
+	}
+}
+
+func (s *stdioConn) writeNotices() {
+	for {
+		select {
+		case m := <-s.client.notices:
+			_ = s.send(m)
+		case <-s.client.ctx.Done():
+			return
+		}
+	}
+}
+
+func (s *stdioConn) send(m *rpc.Message) error { return s.write(m.Line()) }
+
+// write ends the client if it fails, since nobody is reading any more.
+func (s *stdioConn) write(line []byte) error {
+	if line == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, err := s.out.Write(line)
+	if err != nil {
+		s.client.close()
+	}
+	return err
+}

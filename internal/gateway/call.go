@@ -1,0 +1,232 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/catalog"
+	"github.com/mcpack-dev/mcpack/internal/discovery"
+	"github.com/mcpack-dev/mcpack/internal/downstream"
+	"github.com/mcpack-dev/mcpack/internal/policy"
+	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/rpc"
+	"github.com/mcpack-dev/mcpack/internal/shrink"
+	"github.com/mcpack-dev/mcpack/internal/upstream"
+	"github.com/mcpack-dev/mcpack/internal/usage"
+)
+
+// An exchange is one request on its way through the gateway.
+type exchange struct {
+	*Gateway
+	setup *setup
+	req   *downstream.Request
+	peer  *peer
+}
+
+func (x *exchange) view() *discovery.View {
+	return x.setup.engine.View(x.setup.catalog(), discovery.Caller{
+		Owner: x.req.Owner, Role: x.setup.roleOf(x.req.Identity),
+		Connection: x.peer.connection, Legacy: !x.req.Modern, Meta: x.req.Params.Object("_meta"),
+	})
+}
+
+func (x *exchange) observe(tool string, outcome Outcome, start time.Time) {
+	if x.opts.Observe != nil {
+		x.opts.Observe(Event{downstream.Identity{Owner: x.req.Owner, Role: x.setup.roleOf(x.req.Identity)}, tool, outcome, time.Since(start)})
+	}
+}
+
+func toolError(message string) (json.RawMessage, error) { return rpc.ToolResult(message, true), nil }
+
+func (x *exchange) callTool(ctx context.Context) (json.RawMessage, error) {
+	start := time.Now()
+	if x.req.Params.Text("name") == "" {
+		return nil, rpc.Errorf(rpc.CodeInvalidParams, "tools/call needs the name of a tool")
+	}
+	call, refusal := discovery.ParseCall(x.req.Params.Text("name"), x.req.Params.Get("arguments"))
+	switch {
+	case refusal != nil:
+		return x.refuse(nil, refusal, start)
+	case call.Name == discovery.SearchTool:
+		return x.search(ctx, call, start)
+	case call.Name == discovery.ReadResultTool:
+		return x.readResult(ctx, call, start)
+	}
+	return x.run(ctx, call, start)
+}
+
+// run takes a call through its steps: resolve, confirm, forward, explain, shrink and record.
+func (x *exchange) run(ctx context.Context, call discovery.Call, start time.Time) (json.RawMessage, error) {
+	view, err := x.viewWith(ctx, call.Name)
+	if err != nil {
+		x.observe("", Failed, start)
+		return toolError(err.Error())
+	}
+	tool, refusal := view.Resolve(call)
+	if refusal != nil {
+		return x.refuse(tool, refusal, start)
+	}
+	if err := x.checkArgumentHeaders(tool, call); err != nil {
+		return nil, err
+	}
+	round, err := x.resume(ctx, tool.Name)
+	if err != nil {
+		return nil, err
+	}
+	if question, why := x.confirm(ctx, tool, call, round); why != "" {
+		return x.refuse(tool, view.Deny(tool, why), start)
+	} else if question != nil {
+		return question, nil
+	}
+
+	raw, err := x.forwardCall(ctx, tool, call, round)
+	raw, err = explain(tool, call, round, raw, err)
+	result := rawjson.ObjectOf(raw)
+	if rpc.NeedsInput(result) {
+		return raw, nil // it counts when its last round does
+	}
+	outcome := OK
+	if ctx.Err() != nil {
+		outcome = Cancelled
+	} else if err != nil || result.Bool("isError") {
+		outcome = Failed
+	}
+	view.Tally.Call(tool.Name, time.Since(start), outcome == Failed)
+	if err == nil {
+		raw = x.shrink(ctx, view, tool, call, raw)
+	}
+	x.observe(tool.Name, outcome, start)
+	return raw, err
+}
+
+func (x *exchange) refuse(tool *catalog.Tool, r *discovery.Refusal, start time.Time) (json.RawMessage, error) {
+	switch {
+	case r.Denied != nil:
+		x.observe(r.Denied.Name, Denied, start)
+	case tool != nil:
+		x.observe(tool.Name, Failed, start)
+	default:
+		x.observe("", Unknown, start) // the name is the model's own text
+	}
+	return toolError(r.Message)
+}
+
+// viewWith returns the caller's view, once any server that may have the named
+// tool has listed its own. It waits for no other server.
+func (x *exchange) viewWith(ctx context.Context, name string) (*discovery.View, error) {
+	view := x.view()
+	if view.Tools.Lookup(name) != nil {
+		return view, nil
+	}
+	for _, b := range x.setup.backends {
+		if !strings.HasPrefix(name, b.prefix) {
+			continue
+		}
+		if b.Status().Listing != nil {
+			b.Await(ctx)
+			return x.view(), nil
+		}
+		if x.setup.roles.Set(x.setup.roleOf(x.req.Identity)).Reaches(b.prefix) == policy.Never {
+			return view, nil
+		}
+		if err := b.Start(ctx); err != nil && view.MayUse(b.identity()) {
+			return nil, err
+		}
+		return x.view(), nil
+	}
+	x.setup.await(ctx)
+	return x.view(), nil
+}
+
+// checkArgumentHeaders holds a listed tool's mirrored arguments to the body. A
+// client knows to mirror only what it has seen in tools/list.
+func (x *exchange) checkArgumentHeaders(tool *catalog.Tool, call discovery.Call) error {
+	if !x.req.Modern || x.req.Header == nil || call.Via != "" || !x.setup.engine.Lists(tool) {
+		return nil
+	}
+	if err := rpc.CheckMirrors(x.req.Header, rpc.ArgumentMirrors(tool.InputSchema(), call.Arguments)); err != nil {
+		return err
+	}
+	return nil
+}
+
+func (x *exchange) forwardCall(ctx context.Context, tool *catalog.Tool, call discovery.Call, round *round) (json.RawMessage, error) {
+	b := x.setup.backend(tool.Server)
+	if b == nil {
+		return x.setup.pack.Call(ctx, x.req.Owner, tool.Name, call.Arguments), nil
+	}
+	params := x.req.Params.With("name", rawjson.Quote(tool.Original)).With("arguments", call.Arguments)
+	return x.forward(ctx, b, params, tool.InputSchema(), round)
+}
+
+// explain puts a failure where the model can read it: a server's silence becomes
+// a tool error, and a rejection of the arguments gains the schema. Any other
+// error of the server's own stays as it is.
+func explain(tool *catalog.Tool, call discovery.Call, round *round, raw json.RawMessage, err error) (json.RawMessage, error) {
+	var failure *upstream.Failure
+	var coded *rpc.Error
+	switch {
+	case errors.As(err, &failure):
+		return toolError(failure.Error())
+	case errors.As(err, &coded) && coded.Code == rpc.CodeInvalidParams && round.first():
+		if call.Via != "" {
+			return toolError(strings.TrimSpace(coded.Message+" "+string(coded.Data)) + "\n" + discovery.SchemaNote(tool))
+		}
+		return nil, &rpc.Error{Code: coded.Code, Message: coded.Message + "\n" + discovery.SchemaNote(tool), Data: coded.Data}
+	case err != nil:
+		return nil, err
+	}
+	result, parseErr := rawjson.ParseObject(raw)
+	if parseErr != nil {
+		return toolError("server " + tool.Server + ": its result is not a JSON object")
+	}
+	if tool.Builtin || !result.Bool("isError") || !discovery.RejectedArguments(tool, call.Arguments, rpc.ResultText(result)) {
+		return raw, nil
+	}
+	return result.With("content", rawjson.Array(append(result.Array("content"), rpc.TextBlock(discovery.SchemaNote(tool))))).JSON(), nil
+}
+
+func (x *exchange) shrink(ctx context.Context, view *discovery.View, tool *catalog.Tool, call discovery.Call, raw json.RawMessage) json.RawMessage {
+	out := x.shrinker.Shrink(ctx, shrink.Call{
+		Owner: x.req.Owner, Name: tool.Name, Tool: tool.Original, Description: tool.Description, Arguments: call.Arguments, Budget: x.setup.budget(tool),
+	}, raw)
+	if out.ID != "" {
+		view.Tally.Add(usage.Shrunk, "", 1)
+		view.Tally.Add(usage.OriginalTokens, "", out.OriginalTokens)
+		view.Tally.Add(usage.PreviewTokens, "", out.SentTokens)
+	}
+	return out.Result
+}
+
+func (x *exchange) search(ctx context.Context, call discovery.Call, start time.Time) (json.RawMessage, error) {
+	query, err := discovery.ParseQuery(call.Arguments)
+	if err != nil {
+		x.observe(call.Name, Failed, start)
+		return toolError(err.Error())
+	}
+	x.setup.await(ctx)
+	defer x.observe(call.Name, OK, start)
+	return rpc.ToolResult(x.view().Search(ctx, query).Text(), false), nil
+}
+
+func (x *exchange) readResult(ctx context.Context, call discovery.Call, start time.Time) (json.RawMessage, error) {
+	permitted := func(name string) bool {
+		if !x.setup.roles.Configured() {
+			return true
+		}
+		view, err := x.viewWith(ctx, name) // another replica may have made the result
+		return err == nil && view.Tools.Lookup(name) != nil
+	}
+	out := x.shrinker.Read(ctx, x.req.Owner, call.Arguments, permitted, x.setup.cfg.Results.MaxTokens)
+	tally := x.view().Tally
+	tally.Add(usage.Reads, "", 1)
+	if tally.Add(usage.ReadTokens, "", out.SentTokens); out.ID == "" {
+		x.observe(call.Name, Failed, start)
+	} else {
+		x.observe(call.Name, OK, start)
+	}
+	return out.Result, nil
+}

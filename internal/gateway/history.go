@@ -1,0 +1,61 @@
+package gateway
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/store"
+	"github.com/mcpack-dev/mcpack/internal/store/redis"
+	"github.com/mcpack-dev/mcpack/internal/store/sqlite"
+	"github.com/mcpack-dev/mcpack/internal/usage"
+)
+
+// OpenStore returns the store that cfg names. It touches nothing until first need.
+func OpenStore(cfg *config.Config, dirs config.Dirs, log *slog.Logger) (store.Store, error) {
+	opts := store.Options{ResultTTL: cfg.Results.TTL, MaxResultBytes: int64(cfg.Results.MaxMB) << 20, Retention: cfg.Usage.Retention, Log: log}
+	if cfg.Store != "" {
+		return redis.New(cfg.Store, opts)
+	}
+	embedded := sqlite.New(dirs.Data, opts)
+	if home, err := os.UserHomeDir(); err == nil {
+		embedded.ImportOnce(filepath.Join(home, ".ctxpack", "stats.jsonl"), cfg.Usage.RecordQueries)
+	}
+	return embedded, nil
+}
+
+// History is a store as the pack tools see it: each caller has only its own part.
+type History struct {
+	Store         store.Store
+	RecordQueries bool
+
+	flush func() // writes the counts that are still in memory
+}
+
+// RecordPack adds a run.
+func (h History) RecordPack(ctx context.Context, run usage.PackRun) error {
+	if !h.RecordQueries {
+		run.Query = ""
+	}
+	return h.Store.RecordPack(ctx, run)
+}
+
+// Savings adds up an owner's history.
+func (h History) Savings(ctx context.Context, owner string) (usage.Savings, error) {
+	counters, err := h.Store.Usage(ctx, h.scope(owner))
+	return counters.Savings(), err
+}
+
+// Reset erases an owner's history.
+func (h History) Reset(ctx context.Context, owner string) error {
+	return h.Store.ResetUsage(ctx, h.scope(owner))
+}
+
+func (h History) scope(owner string) store.Scope {
+	if h.flush != nil {
+		h.flush()
+	}
+	return store.Scope{Owner: owner}
+}

@@ -1,0 +1,121 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/discovery"
+	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/rpc"
+	"github.com/mcpack-dev/mcpack/internal/upstream"
+)
+
+const (
+	// liveListWait is how long a running server gets to list afresh before its last list is used.
+	liveListWait = 2 * time.Second
+	// aliasScheme names a resource by its server, where two have the same URI.
+	aliasScheme = "mcpack://"
+)
+
+// list answers the four list methods, each in one page.
+func (x *exchange) list(ctx context.Context) (json.RawMessage, error) {
+	method := x.req.Method
+	if x.req.Params.Text("cursor") != "" {
+		return nil, rpc.Errorf(rpc.CodeInvalidParams, "the cursor is not one of this server's; list again without it")
+	}
+	if method != rpc.ListTools || x.setup.listNeedsTools {
+		x.setup.await(ctx)
+	}
+	view := x.view()
+	var entries []json.RawMessage
+	if method == rpc.ListTools {
+		entries = view.List()
+	} else {
+		x.refresh(ctx, view, method)
+		entries = x.setup.entries(view, method)
+	}
+	x.peer.listener.told(method, entries)
+	x.changed() // in case the list is out of date already
+	return rawjson.Object{{Key: upstream.ListField(method), Value: rawjson.Array(entries)}}.JSON(), nil
+}
+
+// refresh has the running servers list afresh, side by side. It starts none.
+func (x *exchange) refresh(ctx context.Context, view *discovery.View, methods ...string) {
+	ctx, cancel := context.WithTimeout(ctx, liveListWait)
+	defer cancel()
+	var all sync.WaitGroup
+	for _, b := range x.setup.usable(view) {
+		for _, method := range methods {
+			all.Go(func() { b.Refresh(ctx, method) })
+		}
+	}
+	all.Wait()
+}
+
+// entries returns a caller's list. Prompts are named like tools. Resources keep
+// their URIs, which tools' results link to, unless an earlier server has the same.
+func (s *setup) entries(view *discovery.View, method string) (entries []json.RawMessage) {
+	if method == rpc.ListTools {
+		return view.Definitions()
+	}
+	key, seen := entryKey(method), map[string]bool{}
+	for _, b := range s.usable(view) {
+		var own []string
+		for _, raw := range b.listed(method) {
+			entry := rawjson.ObjectOf(raw)
+			switch name := entry.Text(key); {
+			case name == "":
+			case method == rpc.ListPrompts:
+				entries = append(entries, entry.With(key, rawjson.Quote(b.prefix+name)).JSON())
+			case seen[name]:
+				entries = append(entries, entry.With(key, rawjson.Quote(b.alias()+name)).JSON())
+			default:
+				entries, own = append(entries, raw), append(own, name)
+			}
+		}
+		for _, name := range own {
+			seen[name] = true
+		}
+	}
+	return entries
+}
+
+// entryKey returns the field that identifies an entry of a list.
+func entryKey(method string) string {
+	switch method {
+	case rpc.ListResources:
+		return "uri"
+	case rpc.ListTemplates:
+		return "uriTemplate"
+	}
+	return "name"
+}
+
+func (b *backend) listed(method string) []json.RawMessage {
+	if listing := b.Status().Listing; listing != nil {
+		return listing.Lists[method]
+	}
+	return nil
+}
+
+func (b *backend) lists(method, name string) bool {
+	for _, raw := range b.listed(method) {
+		if rawjson.ObjectOf(raw).Text(entryKey(method)) == name {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *backend) supports(capability string) bool {
+	listing := b.Status().Listing
+	return listing != nil && listing.Capabilities.Has(capability)
+}
+
+func (b *backend) alias() string {
+	return aliasScheme + strings.ReplaceAll(url.QueryEscape(b.Name), "+", "%20") + "/"
+}

@@ -1,0 +1,50 @@
+package gateway
+
+import (
+	"path/filepath"
+
+	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/dense"
+	"github.com/mcpack-dev/mcpack/semantic"
+)
+
+// A semanticIndex is the index and the model behind it. Nil means keywords only.
+type semanticIndex struct {
+	*dense.Index
+	settings config.Search
+	local    *semantic.Local // nil for an endpoint
+}
+
+// newSemanticIndex returns old if it suits the settings. It loads nothing.
+func (g *Gateway) newSemanticIndex(settings config.Search, old *semanticIndex) *semanticIndex {
+	settings.MaxResults, settings.Detail = 0, ""
+	if old != nil && old.settings == settings {
+		return old
+	}
+	vectors := filepath.Join(g.opts.Dirs.Cache, "vectors")
+	switch endpoint := settings.Embeddings; {
+	case settings.Semantic == "off":
+		return nil
+	case endpoint.URL != "":
+		remote, err := semantic.NewRemote(&semantic.RemoteOptions{URL: endpoint.URL, Model: endpoint.Model, APIKey: endpoint.APIKey, CacheDir: vectors})
+		if err != nil {
+			g.log.Warn("search.embeddings cannot be used, so ranking is by keyword", "error", err)
+			return nil
+		}
+		return &semanticIndex{Index: dense.New(remote, g.log), settings: settings}
+	}
+	local := semantic.NewLocal(&semantic.LocalOptions{Model: settings.Model, Download: settings.Semantic == "on", CacheDir: vectors})
+	if settings.Semantic == "auto" && !local.Present() {
+		return nil
+	}
+	return &semanticIndex{Index: dense.New(local, g.log), settings: settings, local: local}
+}
+
+func (s *semanticIndex) close() {
+	if s == nil {
+		return
+	}
+	if s.Close(); s.local != nil {
+		_ = s.local.Close() // it only unmaps
+	}
+}

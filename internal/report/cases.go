@@ -1,0 +1,38 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/mcpack-dev/mcpack/internal/config"
+)
+
+// A Case is a query, and the tools that would answer it, if they are known.
+type Case struct {
+	Query  string   `json:"query"`
+	Expect []string `json:"expect"`
+}
+
+// ReadCases reads a file with one JSON case on each line.
+func ReadCases(path string) ([]Case, error) {
+	data, err := config.ReadText(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the queries: %w", err)
+	}
+	var cases []Case
+	for i, line := range strings.Split(string(data), "\n") {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		var c Case
+		if err := json.Unmarshal([]byte(line), &c); err != nil || strings.TrimSpace(c.Query) == "" {
+			return nil, fmt.Errorf(`%s:%d: want a line such as {"query": "create an issue", "expect": ["github__create_issue"]}`, path, i+1)
+		}
+		cases = append(cases, c)
+	}
+	if cases == nil {
+		return nil, fmt.Errorf("%s holds no queries; put one JSON object on each line", path)
+	}
+	return cases, nil
+}
