@@ -132,10 +132,3 @@ func (a *app) implyCommand(root *cobra.Command, args []string) []string {
 	}
 	return append([]string{}, args...) // cobra reads nil as os.Args
 }
-
-func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{
-		a.serveCommand(), a.wrapCommand(), a.searchCommand(), a.callCommand(), a.reportCommand(),
-		a.statsCommand(), a.resetCommand(),
-	}
-}

@@ -1,0 +1,15 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		a.serveCommand(),
+		a.wrapCommand(),
+		a.searchCommand(),
+		a.callCommand(),
+		a.reportCommand(),
+		a.statsCommand(),
+		a.resetCommand(),
+	}
+}
