@@ -13,35 +13,12 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/hub"
 )
 
-// DefaultModel is the model that [Local] runs unless it is told another. It is 91 MB, for English.
-const DefaultModel = "sentence-transformers/all-MiniLM-L6-v2"
+// DefaultModel is the model that [Local] runs unless it is told another:
+// sentence-transformers/all-MiniLM-L6-v2, which is 91 MB and reads English.
+const DefaultModel = hub.DefaultRepo
 
 // ErrNoModel means that a model has not been downloaded.
 var ErrNoModel = errors.New("it is not installed; run `mcpack model pull`")
-
-// hubModel lists the files that the encoder reads, with the weights last.
-func hubModel(repo string) hub.Model {
-	if repo == DefaultModel {
-		return hub.Model{Repo: repo, Commit: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", Files: []hub.File{
-			{Name: "config.json", Size: 612, Sum: "72b987fd805cfa2b58c4c8c952b274a11bfd5a00"},
-			{Name: "tokenizer.json", Size: 466247, Sum: "cb202bfe2e3c98645018a6d12f182a434c9d3e02"},
-			{Name: "modules.json", Size: 349, Sum: "952a9b81c0bfd99800fabf352f69c7ccd46c5e43"},
-			{Name: "1_Pooling/config.json", Size: 190, Sum: "d1514c3162bbe87b343f565fadc62e6c06f04f03"},
-			{Name: "sentence_bert_config.json", Size: 53, Sum: "59d594003bf59880a884c574bf88ef7555bb0202"},
-			{Name: "config_sentence_transformers.json", Size: 116, Sum: "fd1b291129c607e5d49799f87cb219b27f98acdf", Optional: true},
-			{Name: encoder.WeightsFile, Size: 90868376, Sum: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"},
-		}}
-	}
-	return hub.Model{Repo: repo, Files: []hub.File{
-		{Name: "config.json"},
-		{Name: "tokenizer.json"},
-		{Name: "modules.json", Optional: true},
-		{Name: "1_Pooling/config.json", Optional: true},
-		{Name: "sentence_bert_config.json", Optional: true},
-		{Name: "config_sentence_transformers.json", Optional: true},
-		{Name: encoder.WeightsFile},
-	}}
-}
 
 // A source is where a model comes from: a folder, or else a repository of the hub.
 type source struct {
@@ -55,7 +32,7 @@ func sourceOf(name string) source {
 	name = cmp.Or(name, DefaultModel)
 	for _, repo := range []string{name, "sentence-transformers/" + name} {
 		if hub.ValidRepo(repo) {
-			return source{Model: hubModel(repo)}
+			return source{Model: hub.SentenceTransformer(repo)}
 		}
 	}
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
@@ -63,7 +40,7 @@ func sourceOf(name string) source {
 			name = filepath.Join(home, rest)
 		}
 	}
-	return source{name, hubModel("")}
+	return source{name, hub.SentenceTransformer("")}
 }
 
 func (s source) String() string { return cmp.Or(s.folder, s.Repo) }

@@ -16,9 +16,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mcpack-dev/mcpack/internal/kernel"
 	"github.com/mcpack-dev/mcpack/internal/encoder/safetensors"
 	"github.com/mcpack-dev/mcpack/internal/encoder/wordpiece"
+	"github.com/mcpack-dev/mcpack/internal/kernel"
 )
 
 // WeightsFile is the name of a model's weights within its folder.

@@ -3,8 +3,8 @@ package encoder
 import (
 	"fmt"
 
-	"github.com/mcpack-dev/mcpack/internal/kernel"
 	"github.com/mcpack-dev/mcpack/internal/encoder/safetensors"
+	"github.com/mcpack-dev/mcpack/internal/kernel"
 )
 
 // affine is the parameters of a linear layer or of a layer norm.

@@ -1,0 +1,29 @@
+package hub
+
+// DefaultRepo is the model that ranking is tuned and measured with.
+const DefaultRepo = "sentence-transformers/all-MiniLM-L6-v2"
+
+// SentenceTransformer lists the files that the encoder reads, with the weights last. The default
+// model is pinned, so that neither its repository nor a mirror can change what users run.
+func SentenceTransformer(repo string) Model {
+	if repo == DefaultRepo {
+		return Model{Repo: repo, Commit: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", Files: []File{
+			{Name: "config.json", Size: 612, Sum: "72b987fd805cfa2b58c4c8c952b274a11bfd5a00"},
+			{Name: "tokenizer.json", Size: 466247, Sum: "cb202bfe2e3c98645018a6d12f182a434c9d3e02"},
+			{Name: "modules.json", Size: 349, Sum: "952a9b81c0bfd99800fabf352f69c7ccd46c5e43"},
+			{Name: "1_Pooling/config.json", Size: 190, Sum: "d1514c3162bbe87b343f565fadc62e6c06f04f03"},
+			{Name: "sentence_bert_config.json", Size: 53, Sum: "59d594003bf59880a884c574bf88ef7555bb0202"},
+			{Name: "config_sentence_transformers.json", Size: 116, Sum: "fd1b291129c607e5d49799f87cb219b27f98acdf", Optional: true},
+			{Name: "model.safetensors", Size: 90868376, Sum: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"},
+		}}
+	}
+	return Model{Repo: repo, Files: []File{
+		{Name: "config.json"},
+		{Name: "tokenizer.json"},
+		{Name: "modules.json", Optional: true},
+		{Name: "1_Pooling/config.json", Optional: true},
+		{Name: "sentence_bert_config.json", Optional: true},
+		{Name: "config_sentence_transformers.json", Optional: true},
+		{Name: "model.safetensors"},
+	}}
+}
