@@ -37,6 +37,17 @@ func (d *Document) isLineNumbers(n dom.ID) bool {
 	return true
 }
 
+// standsLikeGutter reports whether n, whatever its class, is set apart from the code that follows it on its line.
+func (d *Document) standsLikeGutter(n dom.ID) bool {
+	const maxDigits = 5
+	line := d.Parent(n)
+	if n != line+1 || d.TextSize(n) == 0 || d.TextSize(n) > maxDigits {
+		return false
+	}
+	isBox := d.Tag(line) == atom.Div && d.End(n) < d.End(line) && d.Tag(d.End(n)) == atom.Div && d.End(d.End(n)) == d.End(line)
+	return isBox || containsAny(d.Source(n), "user-select:none", "user-select: none", "select-none")
+}
+
 // CodeText returns the lines of code block n, without line numbers and copy buttons.
 func (d *Document) CodeText(n dom.ID) string {
 	text := string(d.appendCode(nil, n))
@@ -74,11 +85,11 @@ func (d *Document) appendCode(b []byte, n dom.ID) []byte {
 // appendCodeElement also reports whether it ended a line that had no line break of its own.
 func (d *Document) appendCodeElement(b []byte, n dom.ID) (_ []byte, endedLine bool) {
 	class := d.Attr(n, "class")
-	if h := classHint(class); h == hintGutter && d.isLineNumbers(n) || h == hintControl || h == hintScreenReader {
+	if h := classHint(class); (h == hintGutter || d.standsLikeGutter(n)) && d.isLineNumbers(n) || h == hintControl || h == hintScreenReader {
 		return b, false
 	}
 	tag := d.Tag(n)
-	isLine := dom.IsBlock(tag) && !isCell(tag) || hasClass(class, "line") || hasClass(class, "code-line")
+	isLine := dom.IsBlock(tag) && !isCell(tag) || hasClass(class, "line") || hasClass(class, "block") || hasClass(class, "code-line")
 	if dom.IsBlock(tag) && !isCell(tag) && len(b) > 0 && b[len(b)-1] != '\n' {
 		b = append(b, '\n')
 	}
@@ -139,8 +150,8 @@ func languageInClass(class string, bare bool) string {
 				return cleanLanguage(rest)
 			}
 		}
-		if previous == "brush:" || previous == "sourcecode" && c != "numbersource" || bare && isLanguage(c) {
-			found = cleanLanguage(c)
+		if previous == "brush:" || previous == "sourcecode" && c != "numbersource" || bare && isLanguage(strings.TrimPrefix(c, "sp-")) {
+			found = cleanLanguage(strings.TrimPrefix(c, "sp-"))
 		}
 		previous = c
 	}

@@ -34,6 +34,8 @@ const (
 	Callout
 	// Label is the title of a callout.
 	Label
+	// Post is one of a series of messages, which a rule sets off from what precedes it.
+	Post
 )
 
 // Document is a tree with the role of each node.
@@ -73,6 +75,13 @@ func (d *Document) Role(n dom.ID) Role { return d.roles[n] }
 
 // Omit leaves n and everything inside it out of the Markdown.
 func (d *Document) Omit(n dom.ID) { d.roles[n] = Omitted }
+
+// MarkPost gives a plain element the role [Post].
+func (d *Document) MarkPost(n dom.ID) {
+	if d.roles[n] == Plain {
+		d.roles[n] = Post
+	}
+}
 
 // TextSize returns about how many bytes of text n holds, omitted or not.
 func (d *Document) TextSize(n dom.ID) int { return int(d.text[d.End(n)] - d.text[n]) }

@@ -204,6 +204,10 @@ func (d *Document) Apart(n dom.ID) bool {
 	switch {
 	case left == atom.A && right == atom.A:
 		return unicode.IsLetter(next)
+	case unicode.IsLower(next):
+		// In prose this is a word in two styles; in a heading, a type or a badge after a name.
+		return unicode.IsLetter(last) && d.TextSize(before) > 1 && d.TextSize(n) > 2 && d.Source(d.Parent(before)) != d.Source(d.Parent(n)) &&
+			d.within(n, 3, func(t atom.Atom) bool { return dom.HeadingLevel(t) > 0 })
 	case unicode.IsUpper(next):
 		return unicode.IsLower(last) || unicode.IsDigit(last) || size < len(d.Source(before)) && strings.ContainsRune(".:!?)%", last)
 	case unicode.IsDigit(next) || unicode.Is(unicode.Sc, next):

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html/atom"
 
@@ -139,6 +140,9 @@ func (w *writer) isDecorative(n dom.ID, class, alt string) bool {
 		}
 	}
 	if role := w.Attr(n, "role"); role == "presentation" || role == "none" || w.Attr(n, "aria-hidden") == "true" {
+		return true
+	}
+	if !strings.ContainsFunc(alt, unicode.IsLetter) {
 		return true
 	}
 	alt = strings.ToLower(alt)

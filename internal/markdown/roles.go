@@ -161,7 +161,7 @@ func (a *analyzer) isInterface(n dom.ID, at attributes, h hint) bool {
 			return dom.HeadingLevel(t) > 0 || t == atom.Dt || t == atom.P || t == atom.Summary || t == atom.Th
 		}
 		keep := a.within(n, 2, inText) || at.toggle && a.TextSize(n) > 16 || strings.HasSuffix(a.Text(n), "?")
-		return !keep || strings.Contains(at.class, "copy")
+		return !keep || containsAny(a.Source(n), "copy", "Copy")
 	case a.Tag(n) == atom.A && strings.Contains(at.href, "#"):
 		return a.isPermalink(n)
 	}

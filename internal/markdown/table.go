@@ -28,14 +28,15 @@ func (d *Document) isDataTable(n dom.ID, role string) bool {
 	if role == "presentation" || role == "none" {
 		return false
 	}
-	var rows, cells, widest int
+	var rows, cells, widest, columnHeaders int
 	var headers, prose bool
 	for c := n + 1; c < d.End(n); c++ {
 		switch tag := d.Tag(c); tag {
 		case atom.Table:
 			return false
 		case atom.Pre:
-			if strings.Contains(d.CodeText(c), "\n") {
+			// A line of code may stand in a column, but several must keep their line breaks.
+			if columnHeaders < 2 || strings.Contains(d.CodeText(c), "\n") {
 				return false
 			}
 			c = d.End(c) - 1
@@ -45,6 +46,9 @@ func (d *Document) isDataTable(n dom.ID, role string) bool {
 			cells++
 			widest = max(widest, cells)
 			headers = headers || tag == atom.Th
+			if tag == atom.Th && rows <= 1 {
+				columnHeaders++
+			}
 			prose = prose || d.TextSize(c) > maxCell
 		case atom.H1, atom.H2, atom.Blockquote, atom.Form, atom.Nav:
 			prose = true
@@ -89,10 +93,23 @@ func (w *writer) gather(g *grid, n dom.ID) {
 		case tag == atom.Tr:
 			g.rows = append(g.rows, nil)
 			w.gather(g, c)
+		case tag == atom.Thead || tag == atom.Tbody || tag == atom.Tfoot:
+			start := len(g.rows)
+			w.gather(g, c)
+			endSpans(g.rows[start:])
 		case w.Role(c) == Plain && (w.Find(c, atom.Td) != dom.Root || w.Find(c, atom.Th) != dom.Root):
 			w.gather(g, c)
 		default:
 			w.node(c)
+		}
+	}
+}
+
+// endSpans keeps the cells of a group of rows from reaching into the next.
+func endSpans(rows [][]cell) {
+	for i, row := range rows {
+		for j := range row {
+			row[j].rows = min(row[j].rows, int32(len(rows)-i))
 		}
 	}
 }
@@ -127,10 +144,12 @@ func (g *grid) add(c cell, header bool) {
 func (g *grid) expand() (rows [][]string, width int) {
 	budget := slotsPerCell*g.cells + maxColumns*maxColumns
 	var above [maxColumns]cell // the cells that reach down into this row
+	var spanned int            // and the columns that have ever had one
+	var used [maxColumns]bool  // the columns in which a cell starts
 	for _, cells := range g.rows {
-		var row []string
+		row := make([]string, 0, len(cells))
 		own := false
-		for len(cells) > 0 || budget > 0 && slices.ContainsFunc(above[min(len(row), maxColumns):], func(c cell) bool { return c.rows > 0 }) {
+		for len(cells) > 0 || budget > 0 && reaches(above[min(len(row), spanned):spanned]) {
 			if col := len(row); col < maxColumns && budget > 0 && (above[col].rows > 0 || len(cells) == 0) {
 				row = append(row, above[col].text)
 				if above[col].rows--; above[col].rows <= 0 {
@@ -141,7 +160,10 @@ func (g *grid) expand() (rows [][]string, width int) {
 			}
 			c, start := cells[0], len(row)
 			cells, row = cells[1:], append(row, c.text)
-			own, width = own || c.text != "", max(width, len(row))
+			own = own || c.text != ""
+			if start < maxColumns {
+				used[start] = true
+			}
 			if len(c.text) > maxRepeat {
 				c.text = ""
 			}
@@ -154,7 +176,7 @@ func (g *grid) expand() (rows [][]string, width int) {
 			}
 			for col := start; col < min(len(row), maxColumns); col++ {
 				if above[col] = (cell{}); c.rows > 1 {
-					above[col] = cell{text: c.text, rows: c.rows - 1}
+					above[col], spanned = cell{text: c.text, rows: c.rows - 1}, max(spanned, col+1)
 				}
 			}
 		}
@@ -164,7 +186,20 @@ func (g *grid) expand() (rows [][]string, width int) {
 			g.hasHeader = false
 		}
 	}
+	for i, row := range rows {
+		rows[i] = row[:0]
+		for col, text := range row {
+			if col >= maxColumns || used[col] {
+				rows[i] = append(rows[i], text)
+			}
+		}
+		width = max(width, len(rows[i]))
+	}
 	return rows, width
+}
+
+func reaches(above []cell) bool {
+	return slices.ContainsFunc(above, func(c cell) bool { return c.rows > 0 })
 }
 
 func (g *grid) markdown() string {

@@ -83,6 +83,11 @@ func (w *writer) node(n dom.ID) {
 		w.callout(n)
 	case Label:
 		w.label(n)
+	case Post:
+		w.endParagraph()
+		w.divide()
+		w.children(n)
+		w.endParagraph()
 	case Plain:
 		switch tag := w.Tag(n); {
 		case tag == dom.Text:
@@ -109,12 +114,15 @@ func (w *writer) block(n dom.ID, tag atom.Atom) {
 	case tag == atom.Dt, tag == atom.Summary:
 		w.label(n)
 	case tag == atom.Hr:
-		w.rule = w.out.Len() > 0 && len(w.frames) == 0 && w.flat == notFlat
+		w.divide()
 	default:
 		w.children(n)
 	}
 	w.endParagraph()
 }
+
+// divide asks for a thematic break before the next block, unless that is a heading.
+func (w *writer) divide() { w.rule = w.out.Len() > 0 && len(w.frames) == 0 && w.flat == notFlat }
 
 func (w *writer) heading(n dom.ID) {
 	text := w.oneLine(inHeading, n)
