@@ -21,10 +21,12 @@ import (
 const patient = "?read_timeout=20s"
 
 func TestSuite(t *testing.T) {
-	storetest.Run(t, func(t *testing.T, test func(*testing.T, storetest.Open)) {
+	backend := func(t *testing.T, test func(*testing.T, storetest.Open)) {
 		server := redistest.Start(t)
 		test(t, func(opts store.Options) store.Store { return open(t, server.URL+patient, opts) })
-	})
+	}
+	storetest.Run(t, backend)
+	storetest.RunBulk(t, backend)
 }
 
 func TestReplicasShareSessionsAndLimits(t *testing.T) {

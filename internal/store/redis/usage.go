@@ -137,7 +137,7 @@ func (s *Store) RecentPacks(ctx context.Context, scope store.Scope, limit int) (
 	for owner, name := range owners {
 		var members []string
 		err := s.link.do(ctx, func(ctx context.Context, c *goredis.Client) (err error) {
-			members, err = c.ZRevRange(ctx, prefix+"packs:"+name, 0, int64(limit)-1).Result()
+			members, err = c.ZRangeArgs(ctx, goredis.ZRangeArgs{Key: prefix + "packs:" + name, Start: 0, Stop: limit - 1, Rev: true}).Result()
 			return err
 		})
 		if err != nil {

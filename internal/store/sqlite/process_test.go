@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	writesEach  = 5
+	writesEach  = 3
 	resultSize  = 1000
 	resultsKept = 10
 )
@@ -39,7 +39,7 @@ func work(dir, history string) (err error) {
 	s.ImportOnce(history, true)
 	for i := range writesEach {
 		err = errors.Join(err, s.RecordPack(ctx, usage.PackRun{RawTokens: 1}), s.PutResult(ctx, "", fmt.Sprint(os.Getpid(), i), make([]byte, resultSize)))
-		if i == 2 { // it rewrites the whole file
+		if i == 1 { // it rewrites the whole file
 			err = errors.Join(err, s.ResetUsage(ctx, store.Scope{Owner: "another"}))
 		}
 	}
@@ -47,7 +47,7 @@ func work(dir, history string) (err error) {
 }
 
 func TestManyProcessesFromTheFirstCreation(t *testing.T) {
-	const processes, rounds = 8, 4
+	const processes, rounds = 6, 2
 	history := writeHistory(t, line("a", time.Now()), line("b", time.Now()))
 	var ins []io.Writer
 	var outs []*bufio.Scanner

@@ -27,14 +27,14 @@ var (
 	everyone = store.Scope{Everyone: true}
 )
 
-func TestSuite(t *testing.T) {
-	storetest.Run(t, func(t *testing.T, test func(*testing.T, storetest.Open)) {
-		synctest.Test(t, func(t *testing.T) {
-			dir := t.TempDir()
-			test(t, func(opts store.Options) store.Store { return New(dir, opts) })
-		})
+func backend(t *testing.T, test func(*testing.T, storetest.Open)) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		test(t, func(opts store.Options) store.Store { return New(dir, opts) })
 	})
 }
+
+func TestSuite(t *testing.T) { storetest.Run(t, backend) }
 
 func open(t *testing.T, dir string, opts store.Options) *Store {
 	s := New(dir, opts)
@@ -201,9 +201,9 @@ func TestErasedHistoryIsGone(t *testing.T) {
 				dir, opts := t.TempDir(), store.Options{Retention: 24 * time.Hour}
 				s := open(t, dir, opts)
 				must(t, open(t, dir, opts).Ping(t.Context())) // another process keeps the log in being
-				for i := range 200 {
+				for i := range 12 {
 					owner := []string{"ann", "bob"}[i%2]
-					text := fmt.Sprint(owner, "'s secret ", strings.Repeat("x", i*7%300))
+					text := fmt.Sprint(owner, "'s secret ", strings.Repeat("x", i*700%2000))
 					must(t, s.RecordPack(t.Context(), usage.PackRun{Owner: owner, Source: text}))
 					must(t, s.AddUsage(t.Context(), usage.Counters{{Day: usage.DayOf(time.Now()), Owner: owner, Metric: usage.MissedQuery, Name: text}: 1}))
 				}

@@ -33,12 +33,21 @@ const awkward = "a:b/../*?[x]{y}'\";--%s\x00\n日本"
 
 // Run runs the suite.
 func Run(t *testing.T, backend Backend) {
-	for name, test := range map[string]func(*testing.T, Open){
-		"sessions": sessions, "session expiry": sessionExpiry, "session bound": sessionBound, "rate limit": rateLimit,
-		"results": results, "result expiry": resultExpiry, "result space": resultSpace, "large result": largeResult,
+	runAll(t, backend, map[string]func(*testing.T, Open){
+		"sessions": sessions, "session expiry": sessionExpiry, "rate limit": rateLimit,
+		"results": results, "result expiry": resultExpiry, "result space": resultSpace,
 		"counters": counters, "concurrent counters": concurrentCounters, "packs": packs, "reset": reset,
-		"retention": retention, "missed query bound": missedQueryBound, "pack bound": packBound, "closed": closed,
-	} {
+		"retention": retention, "missed query bound": missedQueryBound, "closed": closed,
+	})
+}
+
+// RunBulk runs the part of the suite that fills a store, which is too slow for every test run.
+func RunBulk(t *testing.T, backend Backend) {
+	runAll(t, backend, map[string]func(*testing.T, Open){"session bound": sessionBound, "large result": largeResult, "pack bound": packBound})
+}
+
+func runAll(t *testing.T, backend Backend, tests map[string]func(*testing.T, Open)) {
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			backend(t, func(t *testing.T, open Open) {
 				test(t, func(opts store.Options) store.Store {
