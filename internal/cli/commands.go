@@ -11,5 +11,6 @@ func (a *app) commands() []*cobra.Command {
 		a.reportCommand(),
 		a.statsCommand(),
 		a.resetCommand(),
+		a.modelCommand(),
 	}
 }

@@ -18,7 +18,7 @@ const lockPoll = 100 * time.Millisecond
 
 // PullOptions are the hooks of [Client.Pull]. Either may be nil.
 type PullOptions struct {
-	// Progress is told how many of the model's bytes are on disk.
+	// Progress is told how many of the model's bytes are on disk, while any are being fetched.
 	Progress func(done, total int64)
 	// Check sees the folder before the last file, the large one, is fetched, and may refuse it.
 	Check func(dir string) error
@@ -64,7 +64,6 @@ func (c *Client) Pull(ctx context.Context, m Model, o PullOptions) (dir string, 
 			return "", fmt.Errorf("%s: %w", f.Name, err)
 		}
 		done += f.Size
-		progress(0)
 	}
 	return dir, nil
 }
