@@ -12,5 +12,7 @@ func (a *app) commands() []*cobra.Command {
 		a.statsCommand(),
 		a.resetCommand(),
 		a.modelCommand(),
+		a.initCommand(),
+		a.dashboardCommand(),
 	}
 }

@@ -89,7 +89,7 @@ func (r *initRun) run(ctx context.Context) error {
 		r.printf("To register mcpack all the same: mcpack init --client NAME\n")
 	}
 	if err == nil && r.model && !r.dryRun {
-		err = r.pullDefaultModel(ctx)
+		err = r.pullModel(ctx, "")
 	}
 	if err == nil && r.failed {
 		return &exitError{status: exitFailure}
@@ -210,7 +210,7 @@ func (r *initRun) conclude(ctx context.Context, done []*clients.Plan) {
 	for _, p := range done {
 		titles = append(titles, p.Client.Title())
 	}
-	r.printf("\nRestart %s to pick up the change.\n", strings.Join(titles, " and "))
+	r.printf("\nTo pick up the change, restart %s.\n", strings.Join(titles, ", "))
 	if r.undo {
 		return
 	}
@@ -242,7 +242,9 @@ func (r *initRun) show(p *clients.Plan) {
 	for _, s := range p.Steps {
 		r.printf("  %-7s %-*s  %s\n", s.Action, width, printable(s.Server), printable(s.Detail))
 	}
-	if len(p.Steps) == 0 && !p.Changes() {
+	if len(p.Behind) > 0 && !r.undo {
+		r.printf("  In %s already: %s\n", r.host.Short(p.Config), printable(strings.Join(p.Behind, ", ")))
+	} else if len(p.Steps) == 0 && !p.Changes() {
 		r.printf("  No servers to move.\n")
 	}
 	for line := range strings.Lines(p.Entry) {
@@ -283,10 +285,3 @@ func (r *initRun) fail(c clients.Client, err error) {
 }
 
 func (r *initRun) printf(format string, args ...any) { fmt.Fprintf(r.stdout, format, args...) }
-
-func (r *initRun) pullDefaultModel(ctx context.Context) error {
-	model := semantic.NewLocal(nil)
-	defer model.Close()
-	_, err := model.Pull(ctx, nil)
-	return err
-}

@@ -55,12 +55,8 @@ func (h Host) gatewayEntry(c Client, base fields, moved []*imported) fields {
 	if d.typed {
 		entry["type"] = config.Stdio
 	}
-	// The gateway must keep its history where the commands in this terminal look for it.
-	folders := []string{"MCPACK_HOME"}
-	if h.Getenv("MCPACK_HOME") == "" && h.OS == "linux" {
-		folders = []string{"XDG_DATA_HOME", "XDG_CACHE_HOME"}
-	}
-	for _, name := range folders {
+	// The gateway must keep its history, and find its model, where the commands in this terminal do.
+	for _, name := range []string{"MCPACK_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE"} {
 		if value := h.Getenv(name); value != "" && env[name] == nil {
 			if env[name] = value; name == "MCPACK_HOME" {
 				env[name] = h.Dirs.Config
@@ -70,6 +66,12 @@ func (h Host) gatewayEntry(c Client, base fields, moved []*imported) fields {
 	for _, s := range moved {
 		for _, name := range s.needs {
 			passVariable(c, entry, env, name)
+		}
+		// mcpack makes the connections that the client made, so it needs the same way out.
+		for _, name := range strings.Fields("HTTPS_PROXY HTTP_PROXY NO_PROXY https_proxy http_proxy no_proxy SSL_CERT_FILE SSL_CERT_DIR") {
+			if s.value["url"] != nil && h.Getenv(name) != "" {
+				passVariable(c, entry, env, name)
+			}
 		}
 		raiseTimeout(c, entry, s.timeout)
 	}

@@ -22,7 +22,9 @@ type Plan struct {
 	File, Config string
 	// Found is whether there is anything of this client to speak of.
 	Found bool
-	Steps []Step
+	// Behind names the servers that are in mcpack's config already.
+	Behind []string
+	Steps  []Step
 	// Entry is the client's new entry for mcpack, in the file's syntax. It is empty if that does not change.
 	Entry string
 	Notes []string
@@ -75,6 +77,7 @@ func newPlan(h Host, c Client) (*Plan, error) {
 	if p.own.root["servers"] != nil {
 		return nil, fmt.Errorf(`%s: has "servers"; put them under "mcpServers", which is where init looks`, p.Config)
 	}
+	p.Behind = sortedKeys(p.own.servers())
 	return p, nil
 }
 
@@ -88,8 +91,7 @@ func (p *Plan) notef(format string, args ...any) {
 
 // Knows reports whether the client has a server of that name, behind mcpack or not.
 func (p *Plan) Knows(server string) bool {
-	_, behind := p.own.find(server)
-	return behind || slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Server == server })
+	return slices.Contains(p.Behind, server) || slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Server == server })
 }
 
 // Changes reports whether applying the plan would change a file.

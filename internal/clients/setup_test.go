@@ -309,12 +309,12 @@ func TestEntriesOfMCPack(t *testing.T) {
 	}
 }
 
-func TestFoldersArePassedOn(t *testing.T) {
+func TestFoldersAndProxiesArePassedOn(t *testing.T) {
 	m := newMachine(t)
-	m.env["MCPACK_HOME"] = "relative"
-	m.write(m.File(Codex), only(Codex, "command = 'x'"))
+	m.env["MCPACK_HOME"], m.env["HTTPS_PROXY"] = "relative", "http://proxy.example"
+	m.write(m.File(Codex), only(Codex, "url = 'http://localhost:1'"))
 	m.setup(Codex)
-	if got := object(m.servers(Codex)["mcpack"], "env")["MCPACK_HOME"]; got != m.Dirs.Config {
+	if got := m.servers(Codex)["mcpack"]; object(got, "env")["MCPACK_HOME"] != m.Dirs.Config || !cmp.Equal(texts(got["env_vars"]), []string{"HTTPS_PROXY"}) {
 		t.Errorf("got %v", got)
 	}
 }
