@@ -74,8 +74,8 @@ var searchFields = []struct {
 	{rank.Field{Weight: 1, LengthNorm: 0.5}, func(t *Tool) string { return t.Title }},
 	{rank.Field{Weight: 0.5, LengthNorm: 0.5}, (*Tool).Summary},
 	{rank.Field{Weight: 0.8, LengthNorm: 0.75}, func(t *Tool) string { return t.Description }},
-	{rank.Field{Weight: 0.4, LengthNorm: 0.6}, func(t *Tool) string { return strings.Join(t.Params, " ") }},
-	{rank.Field{Weight: 0.15, LengthNorm: 0.6}, (*Tool).paramText},
+	{rank.Field{Weight: 0.3, LengthNorm: 0.6}, func(t *Tool) string { return strings.Join(t.Params, " ") }},
+	{rank.Field{Weight: 0.3, LengthNorm: 0.6}, (*Tool).paramText},
 }
 
 func (s *Snapshot) buildIndex() *rank.Index {

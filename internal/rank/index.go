@@ -10,8 +10,12 @@ import (
 	"sync"
 )
 
-// saturation is BM25's k1: how long repeats of a word keep adding to a score.
-const saturation = 1.6
+const (
+	// saturation is BM25's k1: how long repeats of a word keep adding to a score.
+	saturation = 1.2
+	// rarityPower above 1 lets one telling word outweigh the chatter of a long request.
+	rarityPower = 1.2
+)
 
 // A Field describes one part of every document.
 type Field struct {
@@ -36,6 +40,7 @@ type posting struct {
 }
 
 type term struct {
+	stem     string
 	postings []posting
 	idf      float32
 }
@@ -47,7 +52,7 @@ type Index struct {
 	stems map[string]int32 // stem to term
 	words map[string]int32 // word as written to term
 
-	spellings func() []spelling // sorted; built on the first unknown word
+	spellings func() []spelling // sorted; built on the first search
 	scratch   sync.Pool
 }
 
@@ -98,7 +103,7 @@ func (x *Index) addWord(word string) int32 {
 	if !ok {
 		id = int32(len(x.terms))
 		x.stems[root] = id
-		x.terms = append(x.terms, term{})
+		x.terms = append(x.terms, term{stem: root})
 	}
 	x.words[word] = id
 	return id
@@ -129,7 +134,7 @@ func (x *Index) post(fields []Field, c corpus) {
 	for i := range x.terms {
 		t := &x.terms[i]
 		n := float64(len(t.postings))
-		t.idf = float32(math.Log(1 + (float64(x.size)-n+0.5)/(n+0.5)))
+		t.idf = float32(math.Pow(math.Log(1+(float64(x.size)-n+0.5)/(n+0.5)), rarityPower))
 		for j := range t.postings {
 			p := &t.postings[j]
 			p.impact = p.impact * (saturation + 1) / (p.impact + saturation)

@@ -12,6 +12,7 @@ const (
 	synonymWeight      = 0.6
 	typoWeight         = 0.7
 	prefixWeight       = 0.6
+	relativeWeight     = 0.5
 	extraWeight        = 0.4
 	fillerWeight       = 0.15
 )
@@ -54,8 +55,8 @@ func (x *Index) queryWords(query string) []queryWord {
 	return words
 }
 
-// readings finds what one word may mean: itself, its equivalents, or, when the
-// index has none of those, what it begins or misspells.
+// readings finds what one word may mean: itself, its equivalents, its relatives
+// and, when the index has neither it nor an equivalent, what it begins or misspells.
 func (x *Index) readings(w queryWord) concept {
 	weight := float32(1)
 	if w.kind == extra && !isASCII(w.text) {
@@ -70,6 +71,7 @@ func (x *Index) readings(w queryWord) concept {
 	if len(c) == 0 && w.kind == plain && !IsFiller(w.text) && thesaurus()[w.stem] == nil {
 		c = x.guesses(w.text)
 	}
+	c = x.relatives(c, w)
 	// A rare synonym must not outscore the common word that was asked for.
 	for i := range c {
 		c[i].idf = min(c[i].idf, c[0].idf)

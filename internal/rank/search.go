@@ -5,11 +5,19 @@ import (
 	"slices"
 )
 
+// Each further concept that a document matches, up to maxBreadth in all, lifts
+// its score by breadthLift: meeting more of a request beats repeating part of it.
+const (
+	breadthLift = 0.15
+	maxBreadth  = 4
+)
+
 // A cell is one document's running score.
 type cell struct {
 	score, cover    float32
 	best, bestCover float32 // what the current concept has added so far
 	concept         int32   // which concept best belongs to, from 1
+	matched         int32
 }
 
 type tally struct {
@@ -30,6 +38,7 @@ func (t *tally) add(x *Index, number int32, c concept) {
 				if cell.concept == 0 {
 					t.touched = append(t.touched, p.doc)
 				}
+				cell.matched++
 				cell.concept, cell.best, cell.bestCover = number, 0, 0
 			}
 			if s := gain * p.impact; s > cell.best {
@@ -51,7 +60,7 @@ func (t *tally) drain(limit int) []Hit {
 	for _, doc := range t.touched {
 		c := t.cells[doc]
 		t.cells[doc] = cell{}
-		score := float64(c.score * (1 + c.cover))
+		score := float64(c.score * (1 + c.cover) * (1 + breadthLift*float32(min(c.matched, maxBreadth)-1)))
 		if score < floor {
 			continue
 		}

@@ -2,6 +2,7 @@ package rank
 
 import (
 	"math/bits"
+	"slices"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -31,13 +32,11 @@ func (x *Index) guesses(word string) (c concept) {
 	if length < 3 || strings.ContainsAny(word, "0123456789") && length < 6 {
 		return nil
 	}
-	list := x.spellings()
 	_, firstSize := utf8.DecodeRuneInString(word)
 	first, letters := word[:firstSize], letterSet(word)
 	misspelt := !strings.ContainsAny(word, "0123456789")
-	start := sort.Search(len(list), func(i int) bool { return list[i].word >= first })
-	for _, s := range list[start:] {
-		if !strings.HasPrefix(s.word, first) || len(c) == maxGuesses {
+	for _, s := range x.startingWith(first) {
+		if len(c) == maxGuesses {
 			break
 		}
 		switch {
@@ -54,6 +53,30 @@ func (x *Index) guesses(word string) (c concept) {
 		}
 	}
 	return c
+}
+
+// relatives adds the words that stemming does not join to w although one grows
+// out of the other: finance and financial, trip and tripplanner.
+func (x *Index) relatives(c concept, w queryWord) concept {
+	const minStem = 4
+	if len(w.stem) < minStem || !isLetters(w.stem) || IsFiller(w.text) {
+		return c
+	}
+	limit := len(c) + maxGuesses
+	for _, s := range x.startingWith(w.stem[:minStem]) {
+		t := &x.terms[s.term]
+		related := strings.HasPrefix(s.word, w.stem) || len(t.stem) >= minStem && strings.HasPrefix(w.text, t.stem)
+		if related && len(c) < limit && !slices.ContainsFunc(c, func(r reading) bool { return r.term == s.term }) {
+			c = append(c, reading{s.term, relativeWeight, t.idf})
+		}
+	}
+	return c
+}
+
+func (x *Index) startingWith(prefix string) []spelling {
+	list := x.spellings()
+	list = list[sort.Search(len(list), func(i int) bool { return list[i].word >= prefix }):]
+	return list[:sort.Search(len(list), func(i int) bool { return !strings.HasPrefix(list[i].word, prefix) })]
 }
 
 // isTypo allows more edits the longer the word. Short words have many real

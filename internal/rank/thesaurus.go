@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -118,6 +119,72 @@ error, exception, failure
 latest, recent, newest
 `
 
+// everyday leads from the words that people use, before the colon, to those that
+// tools use for the same thing. It goes one way only.
+const everyday = `
+open, raise, file, submit, register, generate, spin up, set up, provision, schedule, book: create
+wipe, purge, discard, trash, clear, clean, prune, rid: delete
+alter, adjust, amend, rewrite, tweak, fix, correct, replace, mark, rename, reschedule, postpone: update, edit
+see, display, inspect, check, look, print, pull up, describe, detail: get, list
+locate, grep, look for, look up, hunt, discover, browse: search
+rerun, redo, restart, kick off: retry, run
+halt, quit, end, shut down: stop, close
+tell, notify, ping, announce, reply, respond, chat: message, send
+remark, feedback, note: comment
+tag: label
+approve, sign off: review
+history, past, previous: log, commit
+difference, changed: diff
+inbox, letter: email, message
+agenda, meeting, appointment: calendar, event
+client, buyer: customer, contact
+bill, billing: invoice
+pay, charge, paid: payment
+reimburse, money back: refund
+discount, promo, voucher: coupon
+recurring, membership: subscription
+cost, fee, expensive, cheap: price
+lead, prospect, opportunity: deal, contact
+task, todo, story, backlog: issue, item
+sprint: iteration, milestone
+row, entry: record, document
+column: field, schema
+spreadsheet: sheet, table
+sql, select: query
+many, total, number: count
+crash, broken, fail, stack trace: error, failure
+slow, speed, latency: performance
+output, console: log
+replica, container: pod, deployment
+rollout, ship, publish: deploy, release
+capture, snapshot: screenshot
+visit, go to: navigate
+press, tap: click
+enter, input: type, fill
+crawl, extract: scrape
+internet, online, google: web, search
+manual, guide, tutorial: documentation
+attach: upload, attachment
+remember, memorize, recall, forget: memory
+login, logged in, signed in, myself: user, whoami
+teammate, colleague, coworker, employee, staff: user, member
+permission, access: role
+visualize, draw, diagram: chart
+route, drive, commute: direction, map
+nearby, near, restaurant, address: place, location
+rain, snow, temperature, forecast: weather
+vacation, holiday, trip, flight, hotel: travel
+buy, purchase: shop, product
+career, resume, hiring, employment: job
+stock, invest, money, financial: finance
+headline: news
+song, album, playlist: music
+movie, film, clip: video
+summary, recap: summarize
+study, teach, lesson: learn, course
+paper, academic, scientific: research
+`
+
 const fillers = ` a about above after again all also am an and any anything are as at be because been before being
 both but by can could d did do does doing each for from had has have having he her here him his how i if in into
 is it its just like ll m me might mine more most much must my need needs no nor not of off on once only or other our out
@@ -149,24 +216,37 @@ var thesaurus = sync.OnceValue(func() map[string][]equivalent {
 	table := map[string][]equivalent{}
 	addGroups(table, abbreviations, abbreviationWeight)
 	addGroups(table, synonyms, synonymWeight)
+	for line := range strings.Lines(strings.TrimSpace(everyday)) {
+		from, to, _ := strings.Cut(line, ":")
+		link(table, phrases(from), phrases(to), synonymWeight)
+	}
 	return table
 })
 
 func addGroups(table map[string][]equivalent, groups string, weight float32) {
 	for line := range strings.Lines(strings.TrimSpace(groups)) {
-		var group [][]string
-		for entry := range strings.SplitSeq(line, ",") {
-			stems := strings.Fields(entry)
-			for i, word := range stems {
-				stems[i] = stem(word)
-			}
-			group = append(group, stems)
+		group := phrases(line)
+		link(table, group, group, weight)
+	}
+}
+
+// phrases returns the stems of each entry of a list.
+func phrases(list string) (entries [][]string) {
+	for entry := range strings.SplitSeq(list, ",") {
+		stems := strings.Fields(entry)
+		for i, word := range stems {
+			stems[i] = stem(word)
 		}
-		for i, from := range group {
-			for j, to := range group {
-				if key := strings.Join(from, " "); i != j {
-					table[key] = append(table[key], equivalent{to, weight})
-				}
+		entries = append(entries, stems)
+	}
+	return entries
+}
+
+func link(table map[string][]equivalent, from, to [][]string, weight float32) {
+	for _, source := range from {
+		for _, target := range to {
+			if key := strings.Join(source, " "); !slices.Equal(source, target) {
+				table[key] = append(table[key], equivalent{target, weight})
 			}
 		}
 	}
