@@ -49,6 +49,8 @@ func coded(err error) *Error {
 			`then call pack_content with {"content": "<the rendered HTML>"}, or pipe that HTML to "mcpack pack -"`}
 	case errors.Is(err, pdf.ErrEncrypted), errors.Is(err, pdf.ErrScanned), errors.Is(err, pdf.ErrBroken):
 		return &Error{Code: CodeUsage, Message: err.Error()}
+	case errors.Is(err, context.Canceled):
+		return &Error{Code: CodeRuntime, Message: "the call was cancelled before it finished", Retriable: true}
 	case errors.Is(err, context.DeadlineExceeded):
 		return &Error{Code: CodeTimeout, Message: "the document was not read in time; try again, or split it and pack the parts", Retriable: true}
 	}

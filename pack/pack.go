@@ -10,6 +10,7 @@ package pack
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/url"
 	"os"
@@ -92,6 +93,9 @@ func run(ctx context.Context, name string, opts *Options, load func(*Options) (*
 		return nil, coded(err)
 	}
 	res, err := load(opts)
+	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
+		err = ctx.Err()
+	}
 	if err != nil {
 		return nil, coded(err)
 	}

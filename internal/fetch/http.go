@@ -146,9 +146,7 @@ func explain(ctx context.Context, u *url.URL, err error) error {
 	switch {
 	case errors.Is(err, errTooLarge):
 		return failf(BadInput, "%s is over the limit of %d MB; download it and pack the part that you need", u, MaxResponse>>20)
-	case errors.Is(ctx.Err(), context.Canceled):
-		return failf(Temporary, "fetching %s was cancelled", u)
-	case ctx.Err() != nil, isNet && netErr.Timeout():
+	case errors.Is(ctx.Err(), context.DeadlineExceeded), isNet && netErr.Timeout():
 		return failf(Timeout, "%s did not arrive in time; try again, or download it and pack the file", u)
 	case isDNS:
 		return failf(Temporary, "cannot find the host %s; check the address and the network", dnsErr.Name)

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/ctxpack"
 	"github.com/mcpack-dev/mcpack/internal/rawjson"
@@ -53,6 +54,7 @@ type Tools struct {
 	cfg      Config
 	external ctxpack.Engine
 	cache    cache
+	trimmer  trimmer
 }
 
 // New does no work until the first call.
@@ -100,6 +102,7 @@ func (t *Tools) callPack(ctx context.Context, owner, name string, args json.RawM
 		return nil, err
 	}
 	req.Owner = owner
+	defer t.trimmer.after(time.Now())
 	result, err := t.Pack(ctx, req)
 	if err != nil {
 		return nil, err

@@ -15,8 +15,13 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 )
 
-// memoryPages holds PDFium to 512 MB, in pages of 64 KB, whatever a file unpacks to.
-const memoryPages = 8192
+const (
+	// memoryPages holds PDFium to 512 MB, in pages of 64 KB, whatever a file unpacks to.
+	memoryPages = 8192
+
+	// compilers shortens the one compilation, at the cost of memory for each.
+	compilers = 4
+)
 
 // sandboxes bounds how many run at once, and with that their memory.
 var sandboxes = make(chan struct{}, 2)
@@ -63,7 +68,7 @@ func start(ctx context.Context, config wazero.RuntimeConfig, cacheDir string) (b
 		config = config.WithCompilationCache(box.cache)
 	}
 	box.pool, err = webassembly.Init(webassembly.Config{
-		Context:  experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)),
+		Context:  experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), compilers)),
 		MaxTotal: 1,
 		RuntimeConfig: config.
 			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
