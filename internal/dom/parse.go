@@ -35,8 +35,7 @@ type parser struct {
 func Parse(src string) *Tree {
 	p := parser{open: make([]ID, 1, maxDepth), flattened: map[atom.Atom]int{}, atBoundary: true}
 	p.src = src
-	// Pages have about one node for each "<".
-	p.nodes = make([]node, 1, min(strings.Count(src, "<")*9/8, len(src)/4)+8)
+	p.nodes = make([]node, 1, estimateNodes(src))
 	text := 0
 	for i := indexFrom(src, 0, "<"); i+1 < len(src); i = indexFrom(src, i, "<") {
 		if c := src[i+1]; !isLetter(c) && c != '/' && c != '!' && c != '?' {
@@ -50,6 +49,17 @@ func Parse(src string) *Tree {
 	p.text(text, len(src))
 	p.closeFrom(0)
 	return &p.Tree
+}
+
+// estimateNodes sizes the tree so that it is seldom copied, which on a large page would double the peak memory.
+func estimateNodes(src string) int {
+	const large = 1 << 20
+	tags := strings.Count(src, "<")
+	if len(src) < large {
+		return tags*9/8 + 8
+	}
+	texts := strings.Count(src, ">") - strings.Count(src, "><")
+	return min(tags-strings.Count(src, "</")+texts, len(src)/2)*33/32 + 8
 }
 
 // markup consumes the tag or comment at i and returns the position after it.

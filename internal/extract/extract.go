@@ -121,7 +121,10 @@ func baseURL(given *url.URL, meta classify.Meta) *url.URL {
 	return &public
 }
 
-func isWeb(u *url.URL) bool { return u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") }
+func isWeb(u *url.URL) bool {
+	const longest = 2048 // every relative link repeats it
+	return u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") && len(u.String()) <= longest
+}
 
 func title(doc *markdown.Document, meta classify.Meta, headline dom.ID) string {
 	const longest = 300

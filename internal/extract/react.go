@@ -64,6 +64,9 @@ func dropFallback(t *dom.Tree, place dom.ID, moves map[dom.ID]dom.ID) {
 	}
 }
 
+// maxFlightDepth bounds the walk of a payload, in which an element takes two or three levels.
+const maxFlightDepth = 160
+
 // flight renders the payload of React Server Components: numbered rows of JSON or text that refer to each other.
 type flight struct {
 	rows map[string]gjson.Result
@@ -108,7 +111,7 @@ func cutTextRow(row string) (size int, text string, ok bool) {
 // render writes v. Strings are text only among an element's children.
 func (f *flight) render(v gjson.Result, isChild bool, depth int) {
 	switch {
-	case depth > maxDataDepth:
+	case depth > maxFlightDepth:
 	case v.Type == gjson.String && strings.HasPrefix(v.Str, "$") && !strings.HasPrefix(v.Str, "$$"):
 		if row, ok := f.take(v.Str); ok {
 			f.render(row, isChild, depth+1)

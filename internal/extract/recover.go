@@ -20,7 +20,7 @@ const (
 	maxDataDepth = 48
 )
 
-// recoverContent returns the longest Markdown that the data in the page's scripts yields.
+// recoverContent returns the best Markdown that the data in the page's scripts yields.
 func recoverContent(t *dom.Tree, meta classify.Meta, style markdown.Options) string {
 	linked, state := newHarvest(style), newHarvest(style)
 	for _, script := range meta.LinkedData {
@@ -39,14 +39,12 @@ func recoverContent(t *dom.Tree, meta classify.Meta, style markdown.Options) str
 	}
 	markup, rows := flightHTML(payload.String())
 	best := convert(markup, style)
-	if len(best) < sparsePage {
-		// The content is in the properties of client components.
-		for _, row := range rows {
-			state.data("", row, 0)
-		}
+	for _, row := range rows {
+		state.data("", row, 0) // the properties of client components
 	}
+	// Markup has the most structure and an application's state the most noise, so each source must add much to win.
 	for _, h := range []*harvest{linked, state} {
-		if text := strings.Join(h.parts, "\n\n"); h.hasBody && len(text) > len(best) {
+		if text := strings.Join(h.parts, "\n\n"); h.hasBody && len(text) > 2*len(best) {
 			best = text
 		}
 	}
@@ -190,11 +188,14 @@ func (h *harvest) data(key string, v gjson.Result, depth int) {
 // isProse tells sentences from the labels, identifiers, styles and code in an application's state.
 func isProse(s string) bool {
 	const shortest = 40
-	if len(s) < shortest || strings.ContainsAny(s[:1], "{(") || strings.HasPrefix(s, "[{") {
+	if s = strings.TrimSpace(s); len(s) < shortest || s[0] == '{' || strings.HasPrefix(s, "[{") {
 		return false
 	}
 	if isHTML(s) || strings.Contains(s, "```") {
 		return true
+	}
+	if containsAny(s, "function(", "function (", "window.", "=>") && strings.ContainsAny(s[len(s)-1:], ";})") {
+		return false
 	}
 	var letters, spaces, wide int
 	for _, c := range []byte(s) {

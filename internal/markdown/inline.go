@@ -86,7 +86,8 @@ func (w *writer) script(n dom.ID, tag atom.Atom) {
 
 func (w *writer) checkbox(n dom.ID) {
 	last := len(w.frames) - 1
-	if len(w.line) > 0 || last < 0 || w.frames[last].started || w.Attr(n, "type") != "checkbox" || !w.hasText(w.Parent(n)) {
+	opensItem := len(w.line) == 0 && n-w.Parent(n) <= 2
+	if !opensItem || last < 0 || w.frames[last].started || w.Attr(n, "type") != "checkbox" || !w.hasText(w.Parent(n)) {
 		return
 	}
 	if _, checked := w.Lookup(n, "checked"); checked {
@@ -171,7 +172,7 @@ func (w *writer) textNode(n dom.ID) {
 	if !w.space && len(w.line) > 0 && w.Apart(n) {
 		w.space = true
 	}
-	for strings.Contains(text, `\`) || strings.Contains(text, "$$") {
+	for mayHaveTeX := containsAny(text, `\`, "$$"); mayHaveTeX; {
 		before, tex, after, display := cutTeX(text)
 		if tex == "" {
 			break

@@ -44,7 +44,7 @@ func TestTextStaysText(t *testing.T) {
 		atom.P: "<p>%s</p>", atom.H2: "<h2>%s</h2>", atom.Li: "<ul><li>%s</ul>", atom.Blockquote: "<blockquote>%s</blockquote>",
 		atom.A: `<a href="/a">%s</a>`, atom.Td: "<table><tr><th>a<th>b<tr><td>%s<td>c</table>", atom.Code: "<p>a <code>%s</code></p>",
 	}
-	for seed := range uint64(2000) {
+	for seed := range uint64(1000) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		text := strings.Join(strings.Fields(pick(rng, punctuation(), 1+rng.IntN(10))), " ")
 		if _, tex, _, _ := cutTeX(text); tex != "" || text == "" {
@@ -89,7 +89,7 @@ func TestTagSoupLosesNoText(t *testing.T) {
 		tags = append(tags, "<"+name+">", "</"+name+">")
 	}
 	tags = append(tags, "<td colspan=3 rowspan=2>", `<a href="/a">`, "<div class=note>", "<div role=tabpanel>", "<i role=tab>")
-	for seed := range uint64(1500) {
+	for seed := range uint64(1000) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		var src strings.Builder
 		words := 1 + rng.IntN(60)

@@ -140,7 +140,7 @@ func (a *analyzer) canBeShown(n dom.ID, at attributes) bool {
 	}
 	names := strings.ToLower(at.class + " " + at.id)
 	return containsAny(names, "tab-", "tabs", "tabcontent", "-tab", "_tab", "accordion", "collaps", "answer", "faq", "spoiler", "toggle", "more", "expand") ||
-		dom.IsBlock(a.Tag(n)) && a.Find(n, atom.Pre) != dom.Root
+		dom.IsBlock(a.Tag(n)) && (a.Find(n, atom.Pre) != dom.Root || size > maxNotice && a.Find(n, atom.H1) != dom.Root)
 }
 
 // isInterface reports whether n is there to be operated rather than read.

@@ -68,7 +68,7 @@ func (s *tabSets) pair(d *Document) map[dom.ID]dom.ID {
 			}
 			*row = (*row)[1:]
 		}
-		if tab != dom.Root && !d.Contains(tab, n) && d.TextSize(n) > 0 {
+		if tab != dom.Root && d.Role(tab) != Omitted && !d.Contains(tab, n) && d.TextSize(n) > 0 {
 			labels[n] = tab
 			d.Omit(tab)
 		}

@@ -54,9 +54,22 @@ type writer struct {
 // Markdown writes every node that is not omitted.
 func (d *Document) Markdown(opts Options) string {
 	w := writer{Document: d, opts: opts}
+	w.out.Grow(d.writtenSize() * 5 / 4)
 	w.children(dom.Root)
 	w.endParagraph()
 	return w.out.String()
+}
+
+// writtenSize returns about how many bytes of text are not omitted.
+func (d *Document) writtenSize() int {
+	size := d.TextSize(dom.Root)
+	for n := dom.Root; n < d.Len(); n++ {
+		if d.Role(n) == Omitted {
+			size -= d.TextSize(n)
+			n = d.End(n) - 1
+		}
+	}
+	return size
 }
 
 func (w *writer) children(n dom.ID) {
