@@ -18,10 +18,10 @@ import (
 )
 
 // encode flushes after each part.
-func encode(t testing.TB, f format, parts ...string) []byte {
+func encode(t testing.TB, c Coding, f format, parts ...string) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	w := frameWriter{dst: &out, format: f}
+	w := frameWriter{dst: &out, coding: c, format: f}
 	for _, part := range parts {
 		if _, err := io.WriteString(&w, part); err != nil || w.Flush() != nil {
 			t.Fatal(err)
@@ -30,14 +30,19 @@ func encode(t testing.TB, f format, parts ...string) []byte {
 	return out.Bytes()
 }
 
-func decode(body []byte, f format, limit int64) (string, error) {
-	text, err := io.ReadAll(newFrameReader(io.NopCloser(bytes.NewReader(body)), f, limit))
+func decode(c Coding, body []byte, f format, limit int64) (string, error) {
+	text, err := io.ReadAll(newFrameReader(io.NopCloser(bytes.NewReader(body)), c, f, limit))
 	return string(text), err
 }
 
+// roundTrip returns what MessagePack makes of parts, and checks that the JSON
+// coding changes no byte of them.
 func roundTrip(t testing.TB, f format, parts ...string) string {
 	t.Helper()
-	text, err := decode(encode(t, f, parts...), f, 0)
+	if text, err := decode(JSON, encode(t, JSON, f, parts...), f, 0); err != nil || text != strings.Join(parts, "") {
+		t.Fatalf("%.200q became %.200q, %v", parts, text, err)
+	}
+	text, err := decode(MessagePack, encode(t, MessagePack, f, parts...), f, 0)
 	if err != nil {
 		t.Fatalf("%.200q: %v", parts, err)
 	}
@@ -45,14 +50,20 @@ func roundTrip(t testing.TB, f format, parts ...string) string {
 }
 
 func frameOf(payload []byte) []byte {
-	frame := compressor().EncodeAll(payload, nil)
+	c := MessagePack.borrow()
+	defer c.release()
+	frame := c.compress(nil, payload)
 	return append(binary.AppendUvarint(nil, uint64(len(frame))), frame...)
 }
 
 func TestTheDictionaryNeverChanges(t *testing.T) {
-	const want = "mcpack1 f028e3d0e21286387e115a9de72e53d3da08965c6d665dddc8461c6339653049"
-	if got := fmt.Sprintf("%s %x", Coding, sha256.Sum256(dictionary())); got != want {
-		t.Errorf("got %s; a peer of an earlier release could not read this, so give Coding a new name", got)
+	for c, want := range map[Coding]string{
+		"mcpack1j": "b636c5bfa411c1bb632dff7fa74dd930c217ebfef73671ce62592a34433a6f0d",
+		"mcpack1m": "6ee3115c2208e2297ca44fe3ff677f13b59f0bc11a4fd5a90fb4236f82b7e8fc",
+	} {
+		if got := fmt.Sprintf("%x", sha256.Sum256(c.dictionary())); got != want || !c.known() {
+			t.Errorf("%s is now %s; an earlier release could not read it, so give the coding a new name", c, got)
+		}
 	}
 }
 
@@ -129,7 +140,7 @@ func TestWhatIsNotPackedPassesAsItIs(t *testing.T) {
 }
 
 func TestBadFrames(t *testing.T) {
-	good := encode(t, jsonFormat, `{"a":1}`)
+	good := encode(t, MessagePack, jsonFormat, `{"a":1}`)
 	for name, body := range map[string][]byte{
 		"cut short":        good[:len(good)-1],
 		"plain JSON":       []byte(strings.Repeat(`{"a":1}`, 99)),
@@ -145,19 +156,23 @@ func TestBadFrames(t *testing.T) {
 		"smuggled members": frameOf([]byte("\x91\xc7\x03\x011,2")),
 		"other extension":  frameOf([]byte("\xc7\x01\x021")),
 	} {
-		if text, err := decode(body, jsonFormat, 0); err == nil {
+		if text, err := decode(MessagePack, body, jsonFormat, 0); err == nil {
 			t.Errorf("%s: got %.40q", name, text)
 		}
 	}
 }
 
 func TestLimits(t *testing.T) {
+	frame := JSON.borrow().compress(nil, make([]byte, maxFrameText+1))
+	if _, err := JSON.textOf(frame); !errors.Is(err, errFrameSize) {
+		t.Errorf("an oversized frame: %v", err)
+	}
 	events := slices.Repeat([]string{"data: {\"n\":1}\n\n"}, 50)
-	if _, err := decode(encode(t, eventFormat, events...), eventFormat, 20); err != nil {
+	if _, err := decode(MessagePack, encode(t, MessagePack, eventFormat, events...), eventFormat, 20); err != nil {
 		t.Errorf("a long stream of short events: %v", err)
 	}
 	for f, parts := range map[format][]string{jsonFormat: events, eventFormat: slices.Repeat([]string{"data: "}, 50)} {
-		if text, err := decode(encode(t, f, parts...), f, 20); !errors.As(err, new(*http.MaxBytesError)) || len(text) > 20 {
+		if text, err := decode(MessagePack, encode(t, MessagePack, f, parts...), f, 20); !errors.As(err, new(*http.MaxBytesError)) || len(text) > 20 {
 			t.Errorf("got %d bytes and %v", len(text), err)
 		}
 	}
@@ -165,6 +180,7 @@ func TestLimits(t *testing.T) {
 
 func FuzzRoundTrip(f *testing.F) {
 	f.Add("[ "+strings.Join(scalars, " , ")+" ]\n", uint8(0))
+	f.Add(`["\b\f\r\t\u00e9\ufffd", "\ud83d\u0041", "\ud83d\\"]`, uint8(0))
 	f.Add(`{"\u0061\/":"\ud83d\ude00","a":{}}`, uint8(3))
 	f.Fuzz(func(t *testing.T, text string, cut uint8) {
 		at := min(int(cut), len(text))
@@ -196,8 +212,10 @@ func FuzzDecode(f *testing.F) {
 	f.Add(frameOf(payload))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		const limit = 4096
-		if text, _ := decode(input, jsonFormat, limit); len(text) > limit {
-			t.Errorf("got %d bytes", len(text))
+		for _, c := range []Coding{JSON, MessagePack} {
+			if text, _ := decode(c, input, jsonFormat, limit); len(text) > limit {
+				t.Errorf("%s: got %d bytes", c, len(text))
+			}
 		}
 		u := unpacker{in: input, limit: limit}
 		if u.value(0) == nil && !json.Valid(u.out) {

@@ -2,70 +2,29 @@ package wire
 
 import (
 	"bytes"
-	_ "embed"
 	"encoding/binary"
 	"fmt"
 	"io"
-	"sync"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/tinylib/msgp/msgp"
 )
 
 const (
 	// maxFrameText is the most text in one frame, which bounds the memory of both
-	// ends. A longer message travels as plain bytes over several frames, since
-	// MessagePack saves nothing at that size.
+	// ends. A longer message travels unconverted, over several frames.
 	maxFrameText = 1 << 20
 	// maxPayload bounds a frame before and after decompression. MessagePack can be
 	// longer than its JSON, but never by this much.
 	maxPayload = 3 * maxFrameText
-	// maxCoders bounds the compressors, each of which keeps a few megabytes.
-	maxCoders = 4
 )
 
 var errFrameSize = fmt.Errorf("a frame holds more than %d bytes", maxFrameText)
-
-// samples are typical messages, written for this purpose. As MessagePack they
-// are the dictionary, so they can never change under one Coding.
-//
-//go:embed dictionary.jsonl
-var samples []byte
-
-// dictionary returns the raw zstd dictionary that both ends share.
-func dictionary() []byte {
-	var raw []byte
-	for line := range bytes.Lines(samples) {
-		// A checkout may have changed the line endings.
-		line = bytes.TrimSpace(line)
-		raw = appendEvents(raw, fmt.Appendf(nil, "event: message\ndata: %s\n\n", line), true)
-	}
-	return raw
-}
-
-var compressor = sync.OnceValue(func() *zstd.Encoder {
-	// HTTP's transport already checks integrity, so frames carry no checksum.
-	return must(zstd.NewWriter(nil, zstd.WithEncoderDictRaw(0, dictionary()), zstd.WithEncoderCRC(false),
-		zstd.WithEncoderLevel(zstd.SpeedDefault), zstd.WithWindowSize(maxFrameText), zstd.WithEncoderConcurrency(maxCoders)))
-})
-
-var decompressor = sync.OnceValue(func() *zstd.Decoder {
-	return must(zstd.NewReader(nil, zstd.WithDecoderDictRaw(0, dictionary()),
-		zstd.WithDecoderMaxMemory(maxPayload), zstd.WithDecoderConcurrency(maxCoders)))
-})
-
-// must is for constructors whose options are constants.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // A frameWriter encodes a body. Each Flush ends a frame. Frames do not depend on
 // one another, so an idle stream holds no compressor.
 type frameWriter struct {
 	dst    io.Writer
+	coding Coding
 	format format
 	text   []byte
 	// started says that a frame has gone, and midLine that it ended inside a line.
@@ -90,26 +49,41 @@ func (w *frameWriter) Flush() error {
 	if len(w.text) == 0 {
 		return nil
 	}
-	payload, packed := make([]byte, 0, len(w.text)+msgp.BytesPrefixSize), false
-	if w.format == eventFormat {
-		payload, packed = appendEvents(payload, w.text, !w.midLine), true
-	} else if !w.started {
-		// Later parts of a body may look like JSON and yet be inside a string.
-		payload, packed = appendValue(payload, w.text)
-	}
-	if !packed {
-		payload = msgp.AppendBytes(payload, w.text)
-	}
-	w.started, w.midLine = true, w.text[len(w.text)-1] != '\n'
-
-	// The text is spent, so its memory takes the frame, after room for the length.
-	const room = binary.MaxVarintLen32
-	frame := compressor().EncodeAll(payload, append(w.text[:0], make([]byte, room)...))
-	length := binary.AppendUvarint(payload[:0], uint64(len(frame)-room))
-	frame, w.text = frame[room-len(length):], nil
-	copy(frame, length)
-	_, err := w.dst.Write(frame)
+	_, err := w.dst.Write(w.frame())
 	return err
+}
+
+func (w *frameWriter) frame() []byte {
+	c := w.coding.borrow()
+	defer c.release()
+	if w.coding == MessagePack {
+		c.payload = w.pack(c.payload[:0])
+	} else {
+		c.payload = append(c.payload[:0], w.text...)
+	}
+	// The text is spent, so its memory takes the frame, after room for the length.
+	var room [binary.MaxVarintLen32]byte
+	frame := c.compress(append(w.text[:0], room[:]...), c.payload)
+	length := binary.AppendUvarint(room[:0], uint64(len(frame)-len(room)))
+	frame, w.text = frame[len(room)-len(length):], nil
+	copy(frame, length)
+	return frame
+}
+
+// pack appends the waiting text as MessagePack.
+func (w *frameWriter) pack(out []byte) []byte {
+	first, atLineStart := !w.started, !w.midLine
+	w.started, w.midLine = true, w.text[len(w.text)-1] != '\n'
+	if w.format == eventFormat {
+		return appendEvents(out, w.text, atLineStart)
+	}
+	// Later parts of a body may look like JSON and yet be inside a string.
+	if first {
+		if out, ok := appendValue(out, w.text); ok {
+			return out
+		}
+	}
+	return msgp.AppendBytes(out, w.text)
 }
 
 // appendEvents appends part of an event stream: the JSON of whole data lines as

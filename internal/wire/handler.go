@@ -5,28 +5,29 @@ import (
 	"strings"
 )
 
-// Handler offers the coding on every response, decodes requests that use it, and
-// encodes JSON and event streams for clients that offer it.
+// Handler offers the codings on every response, decodes requests that use one,
+// and encodes JSON and event streams in the first that a client offers.
 //
 // A request is decoded only as next reads it. Past maxBytes of JSON, reading
 // fails with an *http.MaxBytesError; 0 is no limit.
 func Handler(next http.Handler, maxBytes int64) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set(offerHeader, Coding)
-		if encoded(r.Header) {
+		w.Header().Set(offerHeader, fullOffer)
+		if coding := codingOf(r.Header); coding.known() {
 			r = r.Clone(r.Context())
 			r.Header.Del("Content-Encoding")
 			r.Header.Del("Content-Length")
-			r.Body, r.ContentLength = newFrameReader(r.Body, jsonFormat, maxBytes), -1
-		} else if strings.HasPrefix(r.Header.Get("Content-Encoding"), "mcpack") {
-			http.Error(w, "this server reads "+Coding+" or plain JSON", http.StatusUnsupportedMediaType)
+			r.Body, r.ContentLength = newFrameReader(r.Body, coding, jsonFormat, maxBytes), -1
+		} else if strings.HasPrefix(string(coding), "mcpack") {
+			http.Error(w, "this server reads "+fullOffer+" or plain JSON", http.StatusUnsupportedMediaType)
 			return
 		}
-		if !offered(r.Header) || r.Method == http.MethodHead {
+		codings := offers(r.Header)
+		if len(codings) == 0 || r.Method == http.MethodHead {
 			next.ServeHTTP(w, r)
 			return
 		}
-		out := &responseWriter{ResponseWriter: w, cacheable: r.Method == http.MethodGet}
+		out := &responseWriter{ResponseWriter: w, coding: codings[0], cacheable: r.Method == http.MethodGet}
 		next.ServeHTTP(out, r)
 		if out.frames != nil {
 			_ = out.frames.Flush() // It fails only if the client has gone.
@@ -37,6 +38,7 @@ func Handler(next http.Handler, maxBytes int64) http.Handler {
 // A responseWriter encodes a response, if its type turns out to suit.
 type responseWriter struct {
 	http.ResponseWriter
+	coding             Coding
 	cacheable, decided bool
 	// frames is nil for a response that passes through.
 	frames *frameWriter
@@ -48,12 +50,12 @@ func (w *responseWriter) WriteHeader(status int) {
 		h := w.Header()
 		// Errors stay readable to whatever stands in between.
 		if format := formatOf(h); status == http.StatusOK && format != otherFormat && h.Get("Content-Encoding") == "" {
-			h.Set("Content-Encoding", Coding)
+			h.Set("Content-Encoding", string(w.coding))
 			h.Del("Content-Length")
 			if w.cacheable {
 				h.Add("Vary", offerHeader)
 			}
-			w.frames = &frameWriter{dst: w.ResponseWriter, format: format}
+			w.frames = &frameWriter{dst: w.ResponseWriter, coding: w.coding, format: format}
 		}
 	}
 	w.ResponseWriter.WriteHeader(status)

@@ -94,7 +94,7 @@ func TestOnlyWhenBothEndsOffer(t *testing.T) {
 	wantEcho(t, client, plain)
 	wantEcho(t, client, plain)
 	wantEcho(t, seen, speaking)
-	seen.want(t, ">mcpack1", "mcpack1>mcpack1", ">", ">", ">")
+	seen.want(t, ">mcpack1j", "mcpack1j>mcpack1j", ">", ">", ">")
 }
 
 func TestAReplacedPeerCostsNoCall(t *testing.T) {
@@ -130,7 +130,7 @@ func TestAReplacedPeerCostsNoCall(t *testing.T) {
 				replaced.Store(state)
 				wantEcho(t, client, url)
 			}
-			seen.want(t, ">mcpack1", "mcpack1>", ">", ">", ">mcpack1", "mcpack1>mcpack1")
+			seen.want(t, ">mcpack1j", "mcpack1j>", ">", ">", ">mcpack1j", "mcpack1j>mcpack1j")
 		})
 	}
 }
@@ -156,7 +156,7 @@ func TestACallThatMayHaveRunIsNotSentAgain(t *testing.T) {
 	if code, reply := post(t, client, url, message); code != http.StatusGatewayTimeout || reply != `{"from":"proxy"}` {
 		t.Errorf("got %d %q", code, reply)
 	}
-	seen.want(t, ">mcpack1", "mcpack1>", "mcpack1>")
+	seen.want(t, ">mcpack1j", "mcpack1j>", "mcpack1j>")
 }
 
 func TestRefusals(t *testing.T) {
@@ -165,7 +165,7 @@ func TestRefusals(t *testing.T) {
 	if status, _ := post(t, client, url, `["`+strings.Repeat("a", 100)+`"]`); status != http.StatusRequestEntityTooLarge {
 		t.Errorf("a request that unpacks past the limit got %d", status)
 	}
-	for coding, want := range map[string]int{"mcpack0": http.StatusUnsupportedMediaType, wire.Coding: http.StatusBadRequest} {
+	for coding, want := range map[string]int{"mcpack0": http.StatusUnsupportedMediaType, string(wire.MessagePack): http.StatusBadRequest} {
 		request, response := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(message)), httptest.NewRecorder()
 		request.Header.Set("Content-Encoding", coding)
 		if wire.Handler(http.HandlerFunc(echo), 0).ServeHTTP(response, request); response.Code != want {
@@ -201,7 +201,7 @@ func TestEventsArriveOneByOne(t *testing.T) {
 			t.Fatalf("got %q, %v", line, err)
 		}
 	}
-	seen.want(t, ">mcpack1")
+	seen.want(t, ">mcpack1j")
 }
 
 func TestWithTheSDK(t *testing.T) {
@@ -210,10 +210,11 @@ func TestWithTheSDK(t *testing.T) {
 		func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(r.Params.Arguments)}}}, nil
 		})
-	for _, opts := range []mcp.StreamableHTTPOptions{{}, {Stateless: true}, {Stateless: true, JSONResponse: true}} {
+	for i, opts := range slices.Repeat([]mcp.StreamableHTTPOptions{{}, {Stateless: true}, {Stateless: true, JSONResponse: true}}, 2) {
+		coding := string([]wire.Coding{wire.JSON, wire.MessagePack}[i/3])
 		url := serve(t, wire.Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &opts), 1<<20))
 		seen := &tap{}
-		transport := &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: wire.Transport(seen, 1<<20)}}
+		transport := &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: offer{coding, wire.Transport(seen, 1<<20)}}}
 		session, err := mcp.NewClient(&mcp.Implementation{Name: "client"}, nil).Connect(t.Context(), transport, nil)
 		if err != nil {
 			t.Fatal(err)
@@ -222,8 +223,31 @@ func TestWithTheSDK(t *testing.T) {
 		if err := errors.Join(err, session.Close()); err != nil {
 			t.Fatal(err)
 		}
-		if got := result.Content[0].(*mcp.TextContent).Text; got != message || !slices.Contains(seen.seen, "mcpack1>mcpack1") {
+		if got := result.Content[0].(*mcp.TextContent).Text; got != message || !slices.Contains(seen.seen, coding+">"+coding) {
 			t.Errorf("%+v: got %s over %q", opts, got, seen.seen)
 		}
+	}
+}
+
+// An offer is a transport that sets a configured header.
+type offer struct {
+	codings string
+	next    http.RoundTripper
+}
+
+func (o offer) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Mcpack-Accept", o.codings)
+	return o.next.RoundTrip(r)
+}
+
+func TestAUserPicksTheCoding(t *testing.T) {
+	url := serve(t, wire.Handler(http.HandlerFunc(echo), 0))
+	for codings, want := range map[string]string{"mcpack9, mcpack1m, mcpack1j": "mcpack1m", "none": ""} {
+		seen := &tap{}
+		client := offer{codings, wire.Transport(seen, 0)}
+		wantEcho(t, client, url)
+		wantEcho(t, client, url)
+		seen.want(t, ">"+want, want+">"+want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/tinylib/msgp/msgp"
@@ -91,25 +92,70 @@ func (p *packer) container(object bool, depth int) bool {
 	return true
 }
 
+// quoted decodes a string straight into the output. Much of MCP is JSON inside
+// a string, so this is where the time goes.
 func (p *packer) quoted() {
-	start, escaped := p.pos, false
-	for p.pos++; p.text[p.pos] != '"'; p.pos++ {
-		if p.text[p.pos] == '\\' {
+	start, end, escaped := p.pos, p.pos+1, false
+	for text := p.text; text[end] != '"'; end++ {
+		if text[end] == '\\' {
 			escaped = true
-			p.pos++
+			end++
 		}
 	}
-	p.pos++
-	literal := p.text[start:p.pos]
-	if !utf8.Valid(literal) {
+	p.pos = end + 1
+	literal, inner := p.text[start:p.pos], p.text[start+1:end]
+	switch {
+	case !utf8.Valid(inner):
 		p.literal(literal)
-	} else if !escaped {
-		p.out = msgp.AppendStringFromBytes(p.out, literal[1:len(literal)-1])
-	} else if text := rawjson.String(literal); text == "" || strings.Contains(text, "\uFFFD") {
-		p.literal(literal) // Decoding may have replaced a lone surrogate.
-	} else {
-		p.out = msgp.AppendString(p.out, text)
+	case !escaped:
+		p.out = msgp.AppendStringFromBytes(p.out, inner)
+	default:
+		// The text is decoded past room for its header, then moved down to meet it.
+		mark := len(p.out)
+		out := slices.Grow(p.out, msgp.StringPrefixSize+len(inner))
+		text := out[mark+msgp.StringPrefixSize : mark+msgp.StringPrefixSize+len(inner)]
+		p.out = out
+		if n, ok := unescape(text, inner); ok {
+			p.out = msgp.AppendStringFromBytes(out, text[:n])
+		} else {
+			p.literal(literal)
+		}
 	}
+}
+
+// unescape decodes the inside of a valid JSON string into dst, which is as long.
+// It reports false for half of a surrogate pair, which UTF-8 cannot hold.
+func unescape(dst, src []byte) (n int, ok bool) {
+	for i := 0; i < len(src); i++ {
+		c := src[i]
+		if c == '\\' {
+			i++
+			if c = src[i]; c == 'u' {
+				r := hexRune(src[i+1:])
+				if i += len("XXXX"); utf16.IsSurrogate(r) {
+					if !bytes.HasPrefix(src[i+1:], []byte(`\u`)) {
+						return 0, false
+					}
+					if r = utf16.DecodeRune(r, hexRune(src[i+3:])); r == utf8.RuneError {
+						return 0, false
+					}
+					i += len(`\uXXXX`)
+				}
+				n += utf8.EncodeRune(dst[n:], r)
+				continue
+			} else if c >= 'b' {
+				c = "\b\f\n\r\t"[strings.IndexByte("bfnrt", c)]
+			}
+		}
+		dst[n] = c
+		n++
+	}
+	return n, true
+}
+
+func hexRune(digits []byte) rune {
+	code, _ := strconv.ParseUint(string(digits[:4]), 16, 16) // The text is valid JSON.
+	return rune(code)
 }
 
 func (p *packer) number() {

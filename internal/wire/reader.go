@@ -16,14 +16,15 @@ type frameReader struct {
 	io.Closer
 	// limit bounds the text of a body, or of each line of an event stream. 0 is no limit.
 	limit, size int64
+	coding      Coding
 	format      format
 	text        []byte
 	err         error
 }
 
-func newFrameReader(body io.ReadCloser, format format, limit int64) *frameReader {
-	const smallFrame = 512
-	return &frameReader{src: bufio.NewReaderSize(body, smallFrame), Closer: body, format: format, limit: limit}
+func newFrameReader(body io.ReadCloser, coding Coding, format format, limit int64) *frameReader {
+	const smallFrame = 1024
+	return &frameReader{src: bufio.NewReaderSize(body, smallFrame), Closer: body, coding: coding, format: format, limit: limit}
 }
 
 func (r *frameReader) Read(p []byte) (int, error) {
@@ -46,32 +47,60 @@ func (r *frameReader) next() ([]byte, error) {
 		return nil, err
 	}
 	if length > maxPayload {
-		return nil, invalid(errFrameSize)
+		return nil, r.invalid(errFrameSize)
 	}
-	// The buffer grows as bytes arrive, so a false length costs nothing.
-	const trusted = 16 << 10
-	frame := bytes.NewBuffer(make([]byte, 0, min(length, trusted)+bytes.MinRead))
-	if _, err := io.CopyN(frame, r.src, int64(length)); errors.Is(err, io.EOF) {
+	frame, err := r.read(int(length))
+	if errors.Is(err, io.EOF) {
 		return nil, io.ErrUnexpectedEOF
 	} else if err != nil {
 		return nil, err
 	}
-	payload, err := decompressor().DecodeAll(frame.Bytes(), nil)
+	text, err := r.coding.textOf(frame)
 	if err != nil {
-		return nil, invalid(err)
-	}
-	text, err := unpack(make([]byte, 0, len(payload)+len(payload)/4), payload)
-	if err != nil {
-		return nil, invalid(err)
-	}
-	// Otherwise a body could cost work without ever reaching its limit.
-	if len(text) == 0 || len(payload) > 3*len(text)+payloadSlack {
-		return nil, invalid(errors.New("a frame holds next to nothing"))
+		return nil, r.invalid(err)
 	}
 	if err := r.count(text); err != nil {
 		return nil, err
 	}
 	return text, nil
+}
+
+func (c Coding) textOf(frame []byte) (text []byte, err error) {
+	coder := c.borrow()
+	defer coder.release()
+	payload, err := coder.decompress(frame)
+	switch {
+	case err != nil:
+		return nil, err
+	case c == MessagePack:
+		if text, err = unpack(make([]byte, 0, len(payload)+len(payload)/4), payload); err != nil {
+			return nil, err
+		}
+	case len(payload) > maxFrameText:
+		return nil, errFrameSize
+	default:
+		text = bytes.Clone(payload)
+	}
+	// Otherwise a body could cost work without ever reaching its limit.
+	if len(text) == 0 || len(payload) > 3*len(text)+payloadSlack {
+		return nil, errors.New("a frame holds next to nothing")
+	}
+	return text, nil
+}
+
+// read returns the next n bytes, which last until the next read. Its memory grows
+// only as bytes arrive, so a false length costs nothing.
+func (r *frameReader) read(n int) ([]byte, error) {
+	if n <= r.src.Size() {
+		frame, err := r.src.Peek(n)
+		if err == nil {
+			_, err = r.src.Discard(n)
+		}
+		return frame, err
+	}
+	var frame bytes.Buffer
+	_, err := io.CopyN(&frame, r.src, int64(n))
+	return frame.Bytes(), err
 }
 
 // payloadSlack is for the headers in a payload of very little text.
@@ -92,4 +121,6 @@ func (r *frameReader) count(text []byte) error {
 	return nil
 }
 
-func invalid(err error) error { return fmt.Errorf("the body is not valid %s: %w", Coding, err) }
+func (r *frameReader) invalid(err error) error {
+	return fmt.Errorf("the body is not valid %s: %w", r.coding, err)
+}

@@ -6,14 +6,17 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/mcpack-dev/mcpack/internal/rawjson"
 )
 
-// Transport offers the coding on every request and decodes responses that use
-// it. It encodes requests to an endpoint once that endpoint has offered it; if
-// the endpoint then cannot read one, it sends that request again as JSON.
+// Transport offers the codings on every request and decodes responses that use
+// one. It encodes requests to an endpoint once that endpoint has made an offer; if
+// the endpoint then cannot read one, it sends that request again as plain JSON.
+// A request that has its own Mcpack-Accept header keeps it, which is how a user
+// picks a coding, or none.
 //
 // Past maxBytes in a body or in one line of an event stream, reading fails with
 // an *http.MaxBytesError; 0 is no limit. A nil base is http.DefaultTransport.
@@ -24,7 +27,7 @@ func Transport(base http.RoundTripper, maxBytes int64) http.RoundTripper {
 type transport struct {
 	base     http.RoundTripper
 	maxBytes int64
-	// peers holds the endpoints whose last response offered the coding.
+	// peers maps an endpoint to the Coding that its last exchange agreed on.
 	peers sync.Map
 }
 
@@ -33,7 +36,8 @@ type endpoint struct{ scheme, host, path string }
 func endpointOf(r *http.Request) endpoint { return endpoint{r.URL.Scheme, r.URL.Host, r.URL.Path} }
 
 func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
-	_, known := t.peers.Load(endpointOf(r))
+	agreed, _ := t.peers.Load(endpointOf(r))
+	coding, known := agreed.(Coding)
 	if !known || r.Body == nil || r.Body == http.NoBody || formatOf(r.Header) != jsonFormat || r.Header.Get("Content-Encoding") != "" {
 		return t.send(r.Clone(r.Context()))
 	}
@@ -41,10 +45,10 @@ func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err := errors.Join(err, r.Body.Close()); err != nil {
 		return nil, err
 	}
-	packed := withBody(r, Encode(r.Header, text))
-	packed.Header.Set("Content-Encoding", Coding)
+	packed := withBody(r, coding.Encode(r.Header, text))
+	packed.Header.Set("Content-Encoding", string(coding))
 	response, err := t.send(packed)
-	if err != nil || offered(response.Header) || !couldNotRead(response) {
+	if err != nil || slices.Contains(offers(response.Header), coding) || !couldNotRead(response) {
 		return response, err
 	}
 	response.Body.Close()
@@ -56,18 +60,22 @@ func (t *transport) send(r *http.Request) (*http.Response, error) {
 	if r.Header == nil {
 		r.Header = http.Header{}
 	}
-	r.Header.Set(offerHeader, Coding)
+	if r.Header.Get(offerHeader) == "" {
+		r.Header.Set(offerHeader, fullOffer)
+	}
+	ours := offers(r.Header)
 	response, err := t.base.RoundTrip(r)
 	if err != nil {
 		return nil, err
 	}
-	if offered(response.Header) {
-		t.peers.LoadOrStore(endpointOf(r), true)
+	theirs := offers(response.Header)
+	if i := slices.IndexFunc(ours, func(c Coding) bool { return slices.Contains(theirs, c) }); i >= 0 {
+		t.peers.Store(endpointOf(r), ours[i])
 	} else {
 		t.peers.Delete(endpointOf(r))
 	}
-	if encoded(response.Header) {
-		response.Body = Decode(response.Header, response.Body, t.maxBytes)
+	if coding := codingOf(response.Header); coding.known() {
+		response.Body = coding.Decode(response.Header, response.Body, t.maxBytes)
 		response.Header.Del("Content-Encoding")
 		response.Header.Del("Content-Length")
 		response.ContentLength, response.Uncompressed = -1, true

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tinylib/msgp/msgp"
@@ -60,7 +61,7 @@ func (u *unpacker) value(depth int) (err error) {
 		if text, u.in, err = msgp.ReadStringZC(u.in); !utf8.Valid(text) {
 			return errors.New("a string is not UTF-8")
 		}
-		u.out = rawjson.AppendQuote(u.out, msgp.UnsafeString(text))
+		u.out = appendQuoted(u.out, text)
 	case msgp.UintType:
 		var n uint64
 		n, u.in, err = msgp.ReadUint64Bytes(u.in)
@@ -79,6 +80,25 @@ func (u *unpacker) value(depth int) (err error) {
 		return fmt.Errorf("the MessagePack type %v has no place here", kind)
 	}
 	return err
+}
+
+// appendQuoted is rawjson.AppendQuote for text that is known to be UTF-8 and is
+// likely to be thick with quotes, for which a plain loop is the faster.
+func appendQuoted(out, text []byte) []byte {
+	const hex = "0123456789abcdef"
+	out = append(out, '"')
+	for _, c := range text {
+		if c >= ' ' && c != '"' && c != '\\' {
+			out = append(out, c)
+		} else if c >= ' ' {
+			out = append(out, '\\', c)
+		} else if short := strings.IndexByte("\n\t\r\b\f", c); short >= 0 {
+			out = append(out, '\\', "ntrbf"[short])
+		} else {
+			out = append(out, '\\', 'u', '0', '0', hex[c>>4], hex[c&0xF])
+		}
+	}
+	return append(out, '"')
 }
 
 func (u *unpacker) container(object bool, depth int) (err error) {
