@@ -53,7 +53,8 @@ func keyOf(text string) cacheKey {
 // A cache keeps vectors on disk by the hash of their text. Its failures are not errors: what
 // it cannot read or write is computed. A nil cache keeps nothing.
 type cache struct {
-	path string
+	path  string
+	limit int64 // in bytes
 
 	mu      sync.Mutex
 	header  [headerSize]byte
@@ -66,7 +67,7 @@ func newCache(dir, identity string) *cache {
 	if dir == "" {
 		return nil
 	}
-	return &cache{path: filepath.Join(dir, fmt.Sprintf("%x.%s.vectors", keyOf(identity), cacheVersion))}
+	return &cache{limit: maxCacheBytes, path: filepath.Join(dir, fmt.Sprintf("%x.%s.vectors", keyOf(identity), cacheVersion))}
 }
 
 // through returns the vector of each text, and calls embed for those that it lacks.
@@ -195,7 +196,7 @@ func (c *cache) append(texts []string, vectors [][]float32) (err error) {
 
 	var data []byte
 	var at int64
-	if c.scan(f) == nil && c.width() == width && c.scanned < maxCacheBytes {
+	if c.scan(f) == nil && c.width() == width && c.scanned < c.limit {
 		at = c.scanned // over the remains of a torn write, if there are any
 	} else if err := f.Truncate(0); err != nil {
 		return err

@@ -20,11 +20,8 @@ const (
 
 	wordWeight    = 0.85
 	keywordWeight = 0.06 // for a keyword score divided by the highest that a word's rarity can be
-
-	// Where words are not matched, keywords stand in for them, on top of what a
-	// middling match of words would add.
+	// Where words are not matched, keywords stand in for them.
 	loneKeywordWeight = 0.1
-	assumedWordMatch  = 0.5
 )
 
 // A tool fits if its evidence reaches a bar. A higher bar sends more hopeless requests away
@@ -35,13 +32,17 @@ const (
 	usualWords, barPerWords = 3, 0.45
 	// The best of many wrong tools is better than the best of a few.
 	usualTools, barPerTools = 1000, 0.1
-	// tailMargin is how far under the bar a tool may be and still follow one that fits.
-	tailMargin = 0.5
+	// Without word matches there is less evidence to be had.
+	barWithoutWords = 0.4
+	// lowestBar keeps out what is no more like the request than any text is.
+	lowestBar = 0.1
+	// tailShare is the part of the bar that a tool needs to follow one that fits.
+	tailShare = 0.5
 )
 
 // closeRival is the lack of evidence, against the best hit, that makes a score 0.85 of it.
 // Hits within it come with their schemas, which spends tokens to save a second search.
-const closeRival = 0.2
+const closeRival = 0.15
 
 // maxMatchedWords leaves one lane of the matrix multiply for the query itself.
 const maxMatchedWords = kernel.Lanes - 1
@@ -54,16 +55,17 @@ func (t *table) rank(q query, vectors [][]float32, keyword []rank.Hit, limit int
 		hits[doc] = rank.Hit{Doc: doc, Score: t.meaning(&t.tools[doc], cosines, words)}
 	}
 	tools, weight := float64(len(hits)), keywordWeight
+	bar := usualBar - barPerWords*math.Log(float64(max(len(q.words), usualWords))/usualWords) +
+		barPerTools*math.Log(tools/usualTools)
 	if words == 0 {
-		weight = loneKeywordWeight
+		weight, bar = loneKeywordWeight, bar-barWithoutWords
 	}
+	bar = max(bar, lowestBar)
 	for _, k := range keyword {
 		hits[k.Doc].Score += weight * k.Score / math.Log1p(tools)
 	}
 
-	bar := usualBar - barPerWords*math.Log(float64(max(len(q.words), usualWords))/usualWords) +
-		barPerTools*math.Log(tools/usualTools)
-	hits = slices.DeleteFunc(hits, func(h rank.Hit) bool { return h.Score < bar-tailMargin })
+	hits = slices.DeleteFunc(hits, func(h rank.Hit) bool { return h.Score < tailShare*bar })
 	slices.SortFunc(hits, func(a, b rank.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Doc-b.Doc) })
 	if len(hits) == 0 || hits[0].Score < bar {
 		return nil
@@ -96,7 +98,7 @@ func (t *table) meaning(tool *toolTexts, cosines kernel.Panel, words int) float6
 	evidence := t.scale.text(wholeWeight*view(wholeView) + sentenceWeight*view(sentenceView) +
 		nameWeight*view(nameView) + serverWeight*view(serverView))
 	if words == 0 {
-		return evidence + wordWeight*assumedWordMatch
+		return evidence
 	}
 	var nearest [kernel.Lanes]float32
 	for _, word := range tool.words {

@@ -110,12 +110,7 @@ func (x *Index) Fuse(ctx context.Context, snap *catalog.Snapshot, query string, 
 	if t == nil {
 		return fallback, state
 	}
-	q := parseQuery(query, func(word string) string {
-		if x.words == nil || x.words.IsWord(word) {
-			return word
-		}
-		return t.vocabulary.nearest(word)
-	})
+	q := x.parse(t, query)
 	if !t.scale.understands(q) {
 		return fallback, Ready
 	}
@@ -127,6 +122,15 @@ func (x *Index) Fuse(ctx context.Context, snap *catalog.Snapshot, query string, 
 		return fallback, Failed
 	}
 	return t.rank(q, vectors, keyword, limit), Ready
+}
+
+func (x *Index) parse(t *table, text string) query {
+	return parseQuery(text, func(word string) string {
+		if x.words == nil || x.words.IsWord(word) {
+			return word
+		}
+		return t.vocabulary.nearest(word)
+	})
 }
 
 // Warm starts to embed snap, and returns at once.

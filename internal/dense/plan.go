@@ -92,12 +92,13 @@ func describe(t *catalog.Tool, kind string) (texts [views]string) {
 		}
 		whole += " (" + strings.Join(params, ", ") + ")"
 	}
-	label := cmp.Or(server, "tools")
+	sentence := cmp.Or(firstSentence(description), name)
+	label := cmp.Or(server, sentence) // the library and the built-in tools have no server
 	if kind != "" {
 		whole, label = kind+": "+whole, label+": "+kind
 	}
 	texts[wholeView] = frame + whole
-	texts[sentenceView] = cmp.Or(firstSentence(description), name)
+	texts[sentenceView] = sentence
 	texts[nameView] = name
 	texts[serverView] = label
 	return texts

@@ -158,8 +158,13 @@ func TestDamagedWeightsAreAnError(t *testing.T) {
 	if _, err := load(t, nans).Embed(t.Context(), []string{"file"}); err == nil {
 		t.Error("weights that are not numbers gave a vector")
 	}
+}
+
+func TestWeightsTruncatedInUseAreAnError(t *testing.T) {
 	if runtime.GOOS == "windows" {
-		return // a mapped file cannot be truncated there
+		t.Skip("a mapped file cannot be truncated")
+	} else if testing.Short() {
+		t.Skip("-short is for qemu-user, which does not report the address of a fault")
 	}
 	dir := tinyWith(t, "README.md", replace("", "notes"))
 	m := load(t, dir)
