@@ -94,11 +94,19 @@ big results into compact Markdown.
 
 With no command it serves, unless it is run on a terminal. "mcpack SOURCE" packs
 a URL, a document or -.`,
-		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetVersionTemplate("mcpack {{.Version}}\n")
+	// Setting one of cobra's templates would link text/template, which stops the
+	// linker from dropping unused methods and makes the binary a third larger.
+	showVersion := root.Flags().BoolP("version", "v", false, "print the version")
+	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !*showVersion {
+			return cmd.Help()
+		}
+		_, err := fmt.Fprintln(a.stdout, "mcpack", buildVersion())
+		return err
+	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -123,7 +131,7 @@ func (a *app) implyCommand(root *cobra.Command, args []string) []string {
 		return args
 	}
 	for i, arg := range args {
-		if !strings.HasPrefix(arg, "--") && arg == "-" && (i == 0 || args[i-1] != "--config") {
+		if !strings.HasPrefix(arg, "--") && looksLikeSource(arg) && (i == 0 || args[i-1] != "--config") {
 			return append([]string{"pack"}, args...)
 		}
 	}

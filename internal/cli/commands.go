@@ -14,5 +14,10 @@ func (a *app) commands() []*cobra.Command {
 		a.modelCommand(),
 		a.initCommand(),
 		a.dashboardCommand(),
+		a.tokenCommand(),
+		a.loginCommand(),
+		a.demoCommand(),
+		a.doctorCommand(),
+		a.packCommand(),
 	}
 }

@@ -5,7 +5,8 @@ package config
 import "time"
 
 // Config is the whole file. The tags drive the decoder and the JSON Schema:
-// doc describes a key, enum lists its values, and min bounds a number.
+// doc describes a key, enum lists its values, min bounds a number, bare takes
+// numbers and booleans as text, and loose takes a duration without its unit.
 type Config struct {
 	Schema      string              `json:"$schema" doc:"Where editors find this schema."`
 	MCPServers  map[string]Server   `json:"mcpServers" doc:"The upstream servers, by name."`

@@ -64,9 +64,9 @@ func (d *decoder) decode(key string, v hujson.Value, out reflect.Value, tag refl
 		out.Set(reflect.New(out.Type().Elem()))
 		return d.decode(key, v, out.Elem(), tag)
 	case reflect.Struct, reflect.Map:
-		return d.object(key, v, out)
+		return d.object(key, v, out, tag)
 	case reflect.Slice:
-		return d.array(key, v, out)
+		return d.array(key, v, out, tag)
 	case reflect.Bool:
 		if kind := v.Value.Kind(); kind != 't' && kind != 'f' {
 			return d.errorf(key, "want true or false, without quotes")
@@ -86,9 +86,7 @@ func (d *decoder) decode(key string, v hujson.Value, out reflect.Value, tag refl
 }
 
 func (d *decoder) text(key string, literal hujson.Literal, out reflect.Value, tag reflect.StructTag) error {
-	// People write ports and switches bare in args, env and headers.
-	bare := literal != nil && (strings.Contains(key, ".args[") || strings.Contains(key, ".env.") || strings.Contains(key, ".headers."))
-	if literal.Kind() != '"' && !bare {
+	if literal == nil || literal.Kind() != '"' && tag.Get("bare") == "" {
 		return d.errorf(key, "want a string in double quotes")
 	}
 	value := literal.String()
@@ -128,21 +126,21 @@ func parseDuration(text string) (time.Duration, error) {
 	return time.ParseDuration(text)
 }
 
-func (d *decoder) array(key string, v hujson.Value, out reflect.Value) error {
+func (d *decoder) array(key string, v hujson.Value, out reflect.Value, tag reflect.StructTag) error {
 	array, ok := v.Value.(*hujson.Array)
 	if !ok {
 		return d.errorf(key, "want a list in [ ]")
 	}
 	out.Set(reflect.MakeSlice(out.Type(), len(array.Elements), len(array.Elements)))
 	for i, element := range array.Elements {
-		if err := d.decode(fmt.Sprintf("%s[%d]", key, i), element, out.Index(i), ""); err != nil {
+		if err := d.decode(fmt.Sprintf("%s[%d]", key, i), element, out.Index(i), tag); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *decoder) object(key string, v hujson.Value, out reflect.Value) error {
+func (d *decoder) object(key string, v hujson.Value, out reflect.Value, tag reflect.StructTag) error {
 	object, ok := v.Value.(*hujson.Object)
 	if !ok {
 		return d.errorf(key, "want an object in { }")
@@ -158,17 +156,17 @@ func (d *decoder) object(key string, v hujson.Value, out reflect.Value) error {
 			d.warnf(child, "is given twice; the later one counts")
 		}
 		seen[name] = true
-		if err := d.member(child, name, m.Value, out); err != nil {
+		if err := d.member(child, name, m.Value, out, tag); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *decoder) member(key, name string, v hujson.Value, out reflect.Value) error {
+func (d *decoder) member(key, name string, v hujson.Value, out reflect.Value, tag reflect.StructTag) error {
 	if out.Kind() == reflect.Map {
 		element := reflect.New(out.Type().Elem()).Elem()
-		err := d.decode(key, v, element, "")
+		err := d.decode(key, v, element, tag)
 		out.SetMapIndex(reflect.ValueOf(name), element)
 		return err
 	}

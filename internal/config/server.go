@@ -29,15 +29,15 @@ const (
 type Server struct {
 	Type    string            `json:"type" enum:"stdio,http,streamable-http,streamableHttp,sse" doc:"The transport. By default command means stdio, and url tries http and then sse."`
 	Command string            `json:"command" doc:"The program to run."`
-	Args    []string          `json:"args" doc:"Its arguments. No shell reads them."`
-	Env     map[string]string `json:"env" doc:"Variables added to mcpack's own."`
+	Args    []string          `json:"args" bare:"true" doc:"Its arguments. No shell reads them."`
+	Env     map[string]string `json:"env" bare:"true" doc:"Variables added to mcpack's own."`
 	EnvFile string            `json:"envFile" doc:"A file of NAME=value lines, read before env."`
 	Cwd     string            `json:"cwd" doc:"The folder to run it in."`
 
 	URL       string            `json:"url" doc:"A remote server's endpoint."`
 	HTTPURL   string            `json:"httpUrl" doc:"Gemini CLI's name for url."`
 	ServerURL string            `json:"serverUrl" doc:"Windsurf's name for url."`
-	Headers   map[string]string `json:"headers" doc:"Headers sent with every request."`
+	Headers   map[string]string `json:"headers" bare:"true" doc:"Headers sent with every request."`
 	OAuth     OAuth             `json:"oauth" doc:"Settings for mcpack login."`
 	Encoding  string            `json:"encoding" enum:"auto,json" doc:"json never offers the binary encoding."`
 

@@ -165,13 +165,15 @@ func (a *audience) listen(c *downstream.Client, notify func(string, json.RawMess
 
 // changed notes that what is on offer may be different now. It does not block.
 func (g *Gateway) changed() {
-	if s := g.setup.Load(); s != nil {
-		s.stale.Store(true)
+	s := g.setup.Load()
+	if s == nil {
+		return
 	}
+	s.stale.Store(true)
 	a := &g.audience
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !a.due && len(a.listeners) > 0 {
+	if !a.due && (len(a.listeners) > 0 || s.semantic != nil) {
 		a.due = true
 		time.AfterFunc(announceDelay, g.announce)
 	}
@@ -185,6 +187,9 @@ func (g *Gateway) announce() {
 	a.mu.Unlock()
 
 	s := g.setup.Load()
+	if g.serving() {
+		s.warm()
+	}
 	prints := map[[2]string]fingerprint{} // by role and list method
 	for _, l := range listeners {
 		who := l.client.Identity()

@@ -138,6 +138,9 @@ func (g *Gateway) meet(r *downstream.Request) {
 	g.Prepare()
 }
 
+// serving reports whether there is a client, or may be one at any moment.
+func (g *Gateway) serving() bool { return g.opts.Shared || g.opener.Load() != nil }
+
 // Prepare starts, in the background, the servers whose tools are not known.
 func (g *Gateway) Prepare() { g.setup.Load().prepare() }
 

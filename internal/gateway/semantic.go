@@ -5,6 +5,8 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/dense"
+	"github.com/mcpack-dev/mcpack/internal/discovery"
+	"github.com/mcpack-dev/mcpack/internal/downstream"
 	"github.com/mcpack-dev/mcpack/semantic"
 )
 
@@ -46,5 +48,12 @@ func (s *semanticIndex) close() {
 	}
 	if s.Close(); s.local != nil {
 		_ = s.local.Close() // it only unmaps
+	}
+}
+
+// warm starts to embed the tools that are known, so that the first search need not.
+func (s *setup) warm() {
+	if s.semantic != nil && s.cfg.Expose != string(discovery.All) {
+		s.semantic.Warm(s.viewFor(downstream.Identity{}).Tools)
 	}
 }

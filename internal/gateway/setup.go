@@ -69,7 +69,7 @@ func (g *Gateway) Reload(cfg *config.Config) error {
 	if old.semantic != s.semantic {
 		g.retiring.Go(old.semantic.close)
 	}
-	if old.cfg != nil && (g.opts.Shared || g.opener.Load() != nil) {
+	if old.cfg != nil && g.serving() {
 		s.prepare()
 		g.changed()
 	}
