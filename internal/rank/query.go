@@ -9,6 +9,7 @@ import (
 // itself. Higher values find more and let more near misses outrank true hits.
 const (
 	abbreviationWeight = 0.9
+	actWeight          = 0.8
 	synonymWeight      = 0.6
 	typoWeight         = 0.7
 	prefixWeight       = 0.6
@@ -28,6 +29,11 @@ type reading struct {
 
 // A concept is all the readings of one part of the query.
 type concept []reading
+
+// says reports whether r would only repeat the concept, as "new" does after "add".
+func (c concept) says(r reading) bool {
+	return slices.ContainsFunc(c, func(own reading) bool { return own.term == r.term && own.weight >= min(r.weight, actWeight) })
+}
 
 type queryWord struct {
 	text, stem string
@@ -72,6 +78,11 @@ func (x *Index) readings(w queryWord) concept {
 		c = x.guesses(w.text)
 	}
 	c = x.relatives(c, w)
+	for _, r := range c {
+		if r.weight == actWeight {
+			c[0].idf = min(c[0].idf, r.idf)
+		}
+	}
 	// A rare synonym must not outscore the common word that was asked for.
 	for i := range c {
 		c[i].idf = min(c[i].idf, c[0].idf)
@@ -137,7 +148,7 @@ func dropFillers(words []queryWord, concepts []concept) []concept {
 	var kept, weak []concept
 	for i, c := range concepts {
 		switch {
-		case len(c) == 0 || slices.ContainsFunc(kept, func(k concept) bool { return k[0] == c[0] }):
+		case len(c) == 0 || slices.ContainsFunc(kept, func(k concept) bool { return k.says(c[0]) }):
 		case onlyFillers || i >= len(words) || !IsFiller(words[i].text):
 			kept = append(kept, c)
 		case strings.Contains(tieBreakers, " "+words[i].text+" "):

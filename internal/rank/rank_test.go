@@ -81,6 +81,13 @@ func TestTheWordItselfBeatsItsSynonym(t *testing.T) {
 	}
 }
 
+func TestARareVerbDoesNotOutweighTheNoun(t *testing.T) {
+	x := indexOf("create_customer", "create_order", "create_invoice", "add_invoice_line", "list_customers", "get_customer")
+	if hits := x.Search("add a new customer", 1); hits[0].Doc != 0 {
+		t.Errorf("hits = %v, want create_customer", hits)
+	}
+}
+
 // The best few must be the head of the full order, in any index of the same texts.
 func TestOrderIsDeterministic(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))

@@ -91,15 +91,25 @@ kv, key value
 mail, email
 `
 
-// synonyms has one group a line of words that APIs use for the same act or thing.
-const synonyms = `
+// acts has one group a line of the verbs that every API has. Which of them an
+// API chose tells nothing, so a rare one counts no more than the commonest.
+const acts = `
 create, add, new, make, insert
-delete, remove, erase, drop, destroy
-update, edit, modify, change, patch, set
+delete, remove, erase, destroy
+update, edit, modify, change, set
 get, fetch, retrieve, read, show, view
-list, show, enumerate
-search, find, lookup, query
-run, execute, trigger, start, launch
+list, enumerate
+search, find, lookup
+run, execute, start, launch
+`
+
+// synonyms has one group a line of words that APIs often use for the same thing.
+const synonyms = `
+delete, remove, drop
+update, edit, patch
+list, show
+search, find, query
+run, execute, start, trigger
 stop, cancel, abort, kill, terminate
 send, post
 write, save, store
@@ -215,6 +225,7 @@ type equivalent struct {
 var thesaurus = sync.OnceValue(func() map[string][]equivalent {
 	table := map[string][]equivalent{}
 	addGroups(table, abbreviations, abbreviationWeight)
+	addGroups(table, acts, actWeight)
 	addGroups(table, synonyms, synonymWeight)
 	for line := range strings.Lines(strings.TrimSpace(everyday)) {
 		from, to, _ := strings.Cut(line, ":")
@@ -242,10 +253,13 @@ func phrases(list string) (entries [][]string) {
 	return entries
 }
 
+// link keeps the first weight that a pair is given.
 func link(table map[string][]equivalent, from, to [][]string, weight float32) {
 	for _, source := range from {
 		for _, target := range to {
-			if key := strings.Join(source, " "); !slices.Equal(source, target) {
+			key := strings.Join(source, " ")
+			linked := slices.ContainsFunc(table[key], func(e equivalent) bool { return slices.Equal(e.stems, target) })
+			if !linked && !slices.Equal(source, target) {
 				table[key] = append(table[key], equivalent{target, weight})
 			}
 		}
