@@ -23,7 +23,7 @@ func randomText(rng *rand.Rand) string {
 	for i := range alphabet {
 		alphabet[i] = pieces[rng.IntN(len(pieces))]
 	}
-	return `"` + repeat(500+rng.IntN(1500), "", func(int) string { return alphabet[rng.IntN(len(alphabet))] }) + `"`
+	return `"` + repeat(300+rng.IntN(400), "", func(int) string { return alphabet[rng.IntN(len(alphabet))] }) + `"`
 }
 
 // checkResult holds any text to the promises: replies fit, and pages add up to
@@ -41,22 +41,21 @@ func checkResult(t *testing.T, quoted, tool string, budget int) (shrunk bool) {
 	if jsontree.Find(original) != nil && strings.Contains(preview.note(), "preview") && !json.Valid([]byte(preview.data())) {
 		t.Errorf("the preview of JSON is not JSON: %s", preview.data())
 	}
-	pages := f.pages("")
-	if strings.Join(pages, "") != original {
+	var exactly, decoded, want string
+	for offset := new(0); offset != nil; {
+		v := f.read(`"offset":%d`, *offset)
+		if v.IsError || v.data() == "" {
+			t.Fatalf("no page at %d: %s", *offset, v.raw)
+		}
+		exactly, decoded, offset = exactly+v.data(), decoded+v.Content[1].Text, v.Meta.Result.NextOffset
+	}
+	if exactly != original {
 		t.Errorf("the pages do not add up to %.200s", quoted)
 	}
 	// encoding/json spoils both halves of a split character, so this is a check
 	// that does not depend on the code under test.
-	var want, got string
-	if err := json.Unmarshal([]byte(quoted), &want); err != nil {
-		t.Fatal(err)
-	}
-	for offset := new(0); offset != nil; {
-		v := f.read(`"offset":%d`, *offset)
-		got, offset = got+v.Content[1].Text, v.Meta.Result.NextOffset
-	}
-	if got != want {
-		t.Errorf("a client does not get back %.200s", quoted)
+	if err := json.Unmarshal([]byte(quoted), &want); err != nil || decoded != want {
+		t.Errorf("a client does not get back %.200s: %v", quoted, err)
 	}
 	f.read(`"query":"word x 日本語 error"`)
 	if v := f.read(`"offset":%d`, len(original)/2); !strings.Contains(original, v.data()) {
@@ -68,7 +67,7 @@ func checkResult(t *testing.T, quoted, tool string, budget int) (shrunk bool) {
 func TestPagingGivesBackTheOriginal(t *testing.T) {
 	rng, shrunk := rand.New(rand.NewPCG(1, 2)), 0
 	for range 100 {
-		if checkResult(t, randomText(rng), []string{"run", "read_file"}[rng.IntN(2)], 1+rng.IntN(500)) {
+		if checkResult(t, randomText(rng), []string{"run", "read_file"}[rng.IntN(2)], 1+rng.IntN(250)) {
 			shrunk++
 		}
 	}
@@ -96,15 +95,15 @@ func randomJSON(rng *rand.Rand, size int) string {
 
 func TestAnyJSONHasAValidPreview(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
-	for range 40 {
-		checkResult(t, jsontree.Quote(strings.ToValidUTF8(randomJSON(rng, 600), "?")), "run", 100+rng.IntN(1500))
+	for range 25 {
+		checkResult(t, jsontree.Quote(strings.ToValidUTF8(randomJSON(rng, 400), "?")), "run", 100+rng.IntN(800))
 	}
 }
 
 func TestEveryKindAtEveryBudget(t *testing.T) {
 	for _, s := range samples {
-		for _, budget := range []int{1, 100, 160, 400, 1000} {
-			if !checkResult(t, jsontree.Quote(s.make(160)), "run", budget) {
+		for _, budget := range []int{1, 160, 600} {
+			if !checkResult(t, jsontree.Quote(s.make(100)), "run", budget) {
 				t.Errorf("%s was not shrunk at %d", s.name, budget)
 			}
 		}

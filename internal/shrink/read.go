@@ -23,7 +23,7 @@ const (
 
 // errUnknown is the one answer for an id that is mistyped, expired, another
 // caller's, or from a tool that the caller may no longer use.
-var errUnknown = errors.New("unknown or expired result id: run the tool again to get a new one")
+var errUnknown = errors.New("unknown or expired result id: run the tool again to get a new one (if a server behind this one issued it, use that server's own read_result)")
 
 // Read answers a call of read_result, with any error as a tool error. permitted
 // says whether the caller may still use the tool of that exposed name; nil

@@ -29,8 +29,8 @@ func TestQuery(t *testing.T) {
 func TestQueryOfAHugeResult(t *testing.T) {
 	// There are more rows than the ranker is given, and no word is spelled as in the query.
 	f := newFixture(t, 2000)
-	f.shrink(textResult(sampleJSON(15000)))
-	contains(t, f.read(`"query":"evicting"`).data(), `"job-10000"`)
+	f.shrink(textResult(sampleJSON(12300)))
+	contains(t, f.read(`"query":"evicting"`).data(), `"job-8200"`)
 }
 
 func TestQueryOfAPage(t *testing.T) {

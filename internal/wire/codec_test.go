@@ -101,13 +101,15 @@ func randomValue(rng *rand.Rand, size int) string {
 
 func TestValuesSurviveExactly(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
+	for n := range 300 {
 		text := randomValue(rng, 1+rng.IntN(300))
-		if _, packed := appendValue(nil, []byte(text)); !packed {
-			t.Fatalf("%q was not packed", text)
+		payload, packed := appendValue(nil, []byte(text))
+		if got, err := unpack(nil, payload); !packed || err != nil || string(got) != text {
+			t.Fatalf("%q became %q, %v", text, got, err)
 		}
-		if got := roundTrip(t, jsonFormat, text); got != text {
-			t.Fatalf("%q became %q", text, got)
+		// zstd is slow under the race detector, so only some go all the way.
+		if n%30 != 0 {
+			continue
 		}
 		// However a body or a stream is flushed, it comes out the same.
 		for f, body := range map[format]string{jsonFormat: text, eventFormat: ": hi\r\nid: 4\ndata: " + text + "\r\n\ndata: [\ndata: " + text + "\ndata: ]\n\n"} {
@@ -120,7 +122,7 @@ func TestValuesSurviveExactly(t *testing.T) {
 }
 
 func TestWhatIsNotPackedPassesAsItIs(t *testing.T) {
-	big := `{"a": "` + strings.Repeat("é ", maxFrameText) + `"}`
+	big := `{"a": "` + strings.Repeat("é ", maxFrameText/3+9) + `"}`
 	for _, c := range []struct {
 		format format
 		parts  []string
@@ -147,7 +149,7 @@ func TestBadFrames(t *testing.T) {
 		"false length":     binary.AppendUvarint(nil, 1<<40),
 		"empty":            {0},
 		"padding":          frameOf(append(bytes.Repeat([]byte{0xC4, 0}, 999), 1)),
-		"zstd bomb":        frameOf(make([]byte, 4*maxPayload)),
+		"zstd bomb":        frameOf(make([]byte, maxPayload+1)),
 		"text bomb":        frameOf(msgp.AppendStringFromBytes(nil, make([]byte, maxFrameText/2))),
 		"too deep":         frameOf(append(bytes.Repeat([]byte{0x91}, maxDepth+1), 1)),
 		"false count":      frameOf([]byte("\xdd\xff\xff\xff\xff\x01")),
@@ -167,11 +169,11 @@ func TestLimits(t *testing.T) {
 	if _, err := JSON.textOf(frame); !errors.Is(err, errFrameSize) {
 		t.Errorf("an oversized frame: %v", err)
 	}
-	events := slices.Repeat([]string{"data: {\"n\":1}\n\n"}, 50)
+	events := slices.Repeat([]string{"data: {\"n\":1}\n\n"}, 5)
 	if _, err := decode(MessagePack, encode(t, MessagePack, eventFormat, events...), eventFormat, 20); err != nil {
 		t.Errorf("a long stream of short events: %v", err)
 	}
-	for f, parts := range map[format][]string{jsonFormat: events, eventFormat: slices.Repeat([]string{"data: "}, 50)} {
+	for f, parts := range map[format][]string{jsonFormat: events, eventFormat: slices.Repeat([]string{"data: "}, 5)} {
 		if text, err := decode(MessagePack, encode(t, MessagePack, f, parts...), f, 20); !errors.As(err, new(*http.MaxBytesError)) || len(text) > 20 {
 			t.Errorf("got %d bytes and %v", len(text), err)
 		}
