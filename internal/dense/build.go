@@ -6,11 +6,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // spareRows is how many unused vectors are kept, beyond as many as are in use, so that a
 // server which comes back need not be embedded again.
 const spareRows = 4096
+
+// probeRequests is how many probes are embedded at once, which hides an endpoint's latency.
+const probeRequests = 4
 
 var errLength = errors.New("the embedder's vectors differ in length")
 
@@ -34,27 +39,65 @@ func (x *Index) work() {
 	}
 }
 
-// advance embeds e's next batch or, if there is none, finishes e.
+// advance takes e one step further: its next batch, then the scale, then off the queue.
 func (x *Index) advance(e *entry) error {
 	snap := e.key.Value()
 	if snap != nil {
 		x.prepare(e, snap)
 	}
 	x.mu.Lock()
-	var texts []string
 	if snap != nil {
-		texts = x.store.missing(e.plan, batchSize)
+		if texts := x.store.missing(e.plan, batchSize); len(texts) > 0 {
+			x.mu.Unlock()
+			return x.embedBatch(texts)
+		} else if s := x.store; s.scale == nil {
+			x.mu.Unlock()
+			return x.calibrate(s)
+		}
 	}
-	if len(texts) == 0 {
-		x.dequeue(e)
-		x.compact()
-		x.signal()
-	}
-	x.mu.Unlock()
-	if len(texts) == 0 {
-		return nil
-	}
+	defer x.mu.Unlock()
+	x.dequeue(e)
+	x.compact()
+	x.signal()
+	return nil
+}
 
+// calibrate measures the scale of s, which holds the probes' tools already.
+func (x *Index) calibrate(s *store) error {
+	texts := probeQueries()
+	queries := make([][]float32, len(texts))
+	group, ctx := errgroup.WithContext(x.ctx)
+	group.SetLimit(probeRequests)
+	for i, text := range texts {
+		group.Go(func() (err error) {
+			queries[i], err = x.embedText(ctx, text)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if slices.ContainsFunc(queries, func(v []float32) bool { return len(v) != s.width }) {
+		return errLength
+	}
+	s.scale = new(measure(queries, s.vector))
+	return nil
+}
+
+func (x *Index) embedText(ctx context.Context, query string) ([]float32, error) {
+	vectors, err := checked(1, func() ([][]float32, error) {
+		v, err := x.embedder.EmbedQuery(ctx, query)
+		return [][]float32{v}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return vectors[0], nil
+}
+
+func (x *Index) embedBatch(texts []string) error {
 	vectors, err := checked(len(texts), func() ([][]float32, error) { return x.embedder.EmbedDocuments(x.ctx, texts) })
 	if err != nil {
 		return err
@@ -71,7 +114,7 @@ func (x *Index) compact() {
 	}
 	used := map[string]bool{}
 	for _, e := range x.entries {
-		if e.plan != nil {
+		if e.plan != nil && e.key.Value() != nil {
 			for _, text := range e.plan.texts {
 				used[text] = true
 			}
@@ -93,13 +136,11 @@ func (x *Index) replaceStore(s *store) {
 func (x *Index) embedQuery(ctx context.Context, t *table, q query) ([][]float32, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	vectors, err := checked(1, func() ([][]float32, error) {
-		v, err := x.embedder.EmbedQuery(ctx, q.text)
-		return [][]float32{v}, err
-	})
+	vector, err := x.embedText(ctx, q.text)
 	if err != nil {
 		return nil, err
 	}
+	vectors := [][]float32{vector}
 	if x.words != nil {
 		var unknown []string
 		x.mu.Lock()

@@ -18,31 +18,31 @@ const (
 	nameWeight     = 0.1
 	serverWeight   = 0.2
 
-	wordWeight    = 0.85
-	keywordWeight = 0.06 // for a keyword score divided by the highest that a word's rarity can be
+	wordWeight    = 1.1
+	keywordWeight = 0.08 // for a keyword score divided by the highest that a word's rarity can be
 	// Where words are not matched, keywords stand in for them.
-	loneKeywordWeight = 0.1
+	loneKeywordWeight = 0.12
 )
 
 // A tool fits if its evidence reaches a bar. A higher bar sends more hopeless requests away
 // empty, and more far-fetched paraphrases with them.
 const (
-	usualBar = 0.9 // for usualWords and usualTools
+	usualBar = 1.35 // for usualWords and usualTools
 	// No tool matches all of a long request, so the bar falls with the logarithm of its length.
-	usualWords, barPerWords = 3, 0.45
+	usualWords, barPerWords = 3, 0.6
 	// The best of many wrong tools is better than the best of a few.
-	usualTools, barPerTools = 1000, 0.1
+	usualTools, barPerTools = 1000, 0.13
 	// Without word matches there is less evidence to be had.
-	barWithoutWords = 0.4
+	barWithoutWords = 0.6
 	// lowestBar keeps out what is no more like the request than any text is.
-	lowestBar = 0.1
+	lowestBar = 0.25
 	// tailShare is the part of the bar that a tool needs to follow one that fits.
 	tailShare = 0.5
 )
 
 // closeRival is the lack of evidence, against the best hit, that makes a score 0.85 of it.
 // Hits within it come with their schemas, which spends tokens to save a second search.
-const closeRival = 0.15
+const closeRival = 0.2
 
 // maxMatchedWords leaves one lane of the matrix multiply for the query itself.
 const maxMatchedWords = kernel.Lanes - 1
@@ -92,11 +92,15 @@ func (t *table) cosines(vectors [][]float32) kernel.Panel {
 	return cosines
 }
 
+// blend is a query's cosine with a tool, from that with each of its views.
+func blend(cosine func(view int) float64) float64 {
+	return wholeWeight*cosine(wholeView) + sentenceWeight*cosine(sentenceView) +
+		nameWeight*cosine(nameView) + serverWeight*cosine(serverView)
+}
+
 // meaning is a tool's evidence, but for keywords.
 func (t *table) meaning(tool *toolTexts, cosines kernel.Panel, words int) float64 {
-	view := func(v int) float64 { return float64(cosines[t.rows[tool.views[v]]][0]) }
-	evidence := t.scale.text(wholeWeight*view(wholeView) + sentenceWeight*view(sentenceView) +
-		nameWeight*view(nameView) + serverWeight*view(serverView))
+	evidence := t.scale.text(blend(func(view int) float64 { return float64(cosines[t.rows[tool.views[view]]][0]) }))
 	if words == 0 {
 		return evidence
 	}

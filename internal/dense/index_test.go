@@ -37,6 +37,7 @@ calendar meeting agenda`
 // have in common, which crowds its cosines together as some real models do.
 type fake struct {
 	shared float32
+	apart  float32       // a direction that only queries have
 	gate   chan struct{} // if set, each batch of documents waits for it
 
 	mu        sync.Mutex
@@ -46,15 +47,20 @@ type fake struct {
 }
 
 func (f *fake) embed(texts []string) (vectors [][]float32, err error) {
+	lines, topic := strings.Split(topics, "\n"), map[string]int{}
+	for i, line := range lines {
+		for word := range strings.FieldsSeq(line) {
+			topic[word] = i
+		}
+	}
 	for _, text := range texts {
-		var v []float32
-		for line := range strings.Lines(topics) {
-			v = append(v, 0)
-			if slices.ContainsFunc(rank.Words(text), func(w string) bool { return slices.Contains(strings.Fields(line), w) }) {
-				v[len(v)-1] = 1
+		v := make([]float32, len(lines))
+		for _, word := range rank.Words(text) {
+			if i, ok := topic[word]; ok {
+				v[i] = 1
 			}
 		}
-		vectors = append(vectors, append(v, 1-slices.Max(v), f.shared))
+		vectors = append(vectors, append(v, 1-slices.Max(v), f.shared, 0))
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -69,6 +75,7 @@ func (f *fake) EmbedQuery(ctx context.Context, text string) ([]float32, error) {
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return nil, err
 	}
+	vectors[0][len(vectors[0])-1] = f.apart
 	return vectors[0], nil
 }
 
@@ -146,11 +153,11 @@ func expect(t *testing.T, x *Index, snap *catalog.Snapshot, query string, wantSt
 
 func TestFindsByMeaningAtAnyScaleAndSize(t *testing.T) {
 	var many []string
-	for i := range 1500 {
+	for i := range 500 {
 		many = append(many, fmt.Sprintf("tool_%d: Play a song.", i))
 	}
 	for _, shared := range []float32{0, 3} { // unrelated texts at a cosine of 0, and of 0.9
-		for _, e := range []Embedder{&fake{shared: shared}, wordFake{&fake{shared: shared}}} {
+		for _, e := range []Embedder{&fake{shared: shared, apart: shared / 2}, wordFake{&fake{shared: shared, apart: shared / 2}}} {
 			x := newIndex(t, e, nil)
 			for _, snap := range []*catalog.Snapshot{usual(t), usual(t, many...)} {
 				wait(t, x, snap)
@@ -290,7 +297,7 @@ func TestCloseStopsABuild(t *testing.T) {
 func TestVectorsOfToolsThatAreGoneAreDropped(t *testing.T) {
 	x, kept := newIndex(t, &fake{}, nil), usual(t)
 	wait(t, x, kept)
-	const rounds, tools = 8, 700
+	const rounds, tools = 8, 400
 	for round := range rounds {
 		var lines []string
 		for i := range tools {

@@ -1,20 +1,29 @@
 package dense
 
+import "github.com/mcpack-dev/mcpack/internal/catalog"
+
 // A probe is a request, in English and in another script, and the tool that it asks for.
-type probe struct{ request, foreign, tool string }
+type probe struct {
+	request, foreign string
+	tool             [views]string
+}
 
 // probes are embedded with every catalogue to learn what the embedder's cosines mean: one
 // model gives unrelated texts 0.1 and another 0.75. Their subjects are far apart on purpose.
+// The tools are described just as real ones are, since the form of a text moves its cosines too.
 func probes() []probe {
+	tool := func(name, description string, params ...string) [views]string {
+		return describe(&catalog.Tool{Server: "acme", Original: name, Description: description, Params: params}, "")
+	}
 	return []probe{
-		{"will it rain this weekend", "这个周末会下雨吗", "get forecast: Get the weather forecast for a city. (city, days)"},
-		{"erase an old backup", "удалить старую резервную копию", "delete snapshot: Permanently remove a disk backup. (snapshot id)"},
-		{"pay my landlord", "家主に家賃を支払う", "create transfer: Send money to a bank account. (payee, amount)"},
-		{"say this in Spanish", "把这句话翻译成西班牙语", "translate: Translate text into another language. (text, language)"},
-		{"make the picture smaller", "уменьшить картинку", "resize image: Scale an image to a given size. (path, width, height)"},
-		{"where is my parcel", "내 택배는 어디에 있나요", "track shipment: Get the delivery status of a package. (tracking number)"},
-		{"I forgot how to log in", "نسيت كلمة المرور", "reset password: Email a user a link to choose a new password. (user)"},
-		{"put on some jazz", "ジャズをかけて", "play track: Start playing a song or an album. (title, artist)"},
+		{"will it rain this weekend", "这个周末会下雨吗", tool("get_forecast", "Get the weather forecast for a city.", "city", "days")},
+		{"erase an old backup", "удалить старую копию диска", tool("delete_snapshot", "Permanently remove a disk backup.", "id")},
+		{"pay my landlord", "家主に家賃を支払う", tool("create_transfer", "Send money to a bank account.", "payee", "amount")},
+		{"say this in Spanish", "把这句话翻译成西班牙语", tool("translate", "Translate text into another language.", "text", "language")},
+		{"make the picture smaller", "уменьшить картинку", tool("resize_image", "Scale an image to a given size.", "path", "width")},
+		{"where is my parcel", "내 택배는 어디에 있나요", tool("track_shipment", "Get the delivery status of a package.", "number")},
+		{"I forgot how to log in", "نسيت كلمة المرور", tool("reset_password", "Email a user a link to choose a new password.", "user")},
+		{"put on some jazz", "ジャズをかけて", tool("play_track", "Start playing a song or an album.", "title", "artist")},
 	}
 }
 
@@ -26,14 +35,24 @@ func probeWords() []string {
 func probeTexts() []string {
 	texts := probeWords()
 	for _, p := range probes() {
-		texts = append(texts, frame+p.request, frame+p.foreign, frame+p.tool)
+		texts = append(texts, p.tool[:]...)
 	}
 	return texts
 }
 
+// probeQueries are embedded as queries, which some models place apart from documents.
+// The English ones come first.
+func probeQueries() []string {
+	var english, foreign []string
+	for _, p := range probes() {
+		english, foreign = append(english, frame+p.request), append(foreign, frame+p.foreign)
+	}
+	return append(english, foreign...)
+}
+
 const (
 	// minSpread is the least distance between related and unrelated texts that can be trusted.
-	minSpread = 0.02
+	minSpread = 0.01
 	// defaultSpread is taken for an embedder that cannot tell the probes apart, such as one
 	// with a vocabulary of its own. It is low, so that such an embedder's matches are kept.
 	defaultSpread = 0.25
@@ -47,13 +66,15 @@ type scale struct {
 	multilingual  bool
 }
 
-func measure(vector func(text string) []float32) scale {
-	floor, spread := separation(vector, func(p probe) string { return p.request })
+// measure is given the vectors of probeQueries, and a way to those of probeTexts.
+func measure(queries [][]float32, vector func(text string) []float32) scale {
+	english, foreign := queries[:len(queries)/2], queries[len(queries)/2:]
+	floor, spread := separation(english, vector)
 	if spread < minSpread {
 		return scale{spread: defaultSpread, multilingual: true}
 	}
-	_, foreign := separation(vector, func(p probe) string { return p.foreign })
-	s := scale{floor: floor, spread: spread, multilingual: foreign > spread/2}
+	_, foreignSpread := separation(foreign, vector)
+	s := scale{floor: floor, spread: spread, multilingual: foreignSpread > spread/2}
 	words := probeWords()
 	for i, word := range words {
 		for _, other := range words[:i] {
@@ -65,12 +86,12 @@ func measure(vector func(text string) []float32) scale {
 }
 
 // separation returns the mean cosine of a request and a wrong tool, and the lead of the right one.
-func separation(vector func(string) []float32, request func(probe) string) (floor, lead float64) {
+func separation(requests [][]float32, vector func(string) []float32) (floor, lead float64) {
 	list := probes()
 	var right, wrong float64
-	for i, p := range list {
-		for j, other := range list {
-			if cosine := dot(vector(frame+request(p)), vector(frame+other.tool)); i == j {
+	for i, request := range requests {
+		for j, p := range list {
+			if cosine := blend(func(view int) float64 { return dot(request, vector(p.tool[view])) }); i == j {
 				right += cosine
 			} else {
 				wrong += cosine

@@ -6,6 +6,7 @@ type store struct {
 	rows   map[string]int32
 	width  int
 	matrix []float32
+	scale  *scale // nil until it is measured
 }
 
 func newStore() *store { return &store{rows: map[string]int32{}} }
@@ -46,7 +47,7 @@ func (s *store) missing(p *plan, limit int) (texts []string) {
 
 // only returns a new store with just the given texts.
 func (s *store) only(texts map[string]bool) *store {
-	kept := &store{rows: map[string]int32{}, width: s.width}
+	kept := &store{rows: map[string]int32{}, width: s.width, scale: s.scale}
 	for text := range texts {
 		if v := s.vector(text); v != nil {
 			kept.rows[text] = int32(len(kept.rows))
@@ -65,12 +66,12 @@ type table struct {
 	scale  scale
 }
 
-// table returns p's table, or nil if a vector is missing.
+// table returns p's table, or nil if a vector or the scale is missing.
 func (s *store) table(p *plan) *table {
-	if len(s.missing(p, 1)) > 0 {
+	if s.scale == nil || len(s.missing(p, 1)) > 0 {
 		return nil
 	}
-	t := &table{plan: p, rows: make([]int32, len(p.texts)), width: s.width, matrix: s.matrix, scale: measure(s.vector)}
+	t := &table{plan: p, rows: make([]int32, len(p.texts)), width: s.width, matrix: s.matrix, scale: *s.scale}
 	for i, text := range p.texts {
 		t.rows[i] = s.rows[text]
 	}
