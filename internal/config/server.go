@@ -185,8 +185,7 @@ func (s *Server) startsGateway(path string) bool {
 }
 
 func isMCPack(command string) bool {
-	self, err := os.Executable()
-	return strings.TrimSuffix(filepath.Base(command), ".exe") == "mcpack" || err == nil && sameFile(command, self)
+	return strings.TrimSuffix(filepath.Base(command), ".exe") == "mcpack" || command == os.Args[0]
 }
 
 func sameFile(a, b string) bool {

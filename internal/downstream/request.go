@@ -42,6 +42,9 @@ func (r *Request) Notify(method string, params json.RawMessage) {
 
 // Ask sends a legacy client a request that belongs to this one, and waits for the answer.
 func (r *Request) Ask(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
+	if err := CanAsk(r.Capabilities, method); err != nil {
+		return nil, err
+	}
 	if r.Modern {
 		return nil, rpc.Errorf(rpc.CodeMethodNotFound, "the client cannot be asked for %s during %s", method, r.Method)
 	}
