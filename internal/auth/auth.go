@@ -143,7 +143,9 @@ func (a *Authenticator) refuse(w http.ResponseWriter, r *http.Request, err error
 		}
 		w.Header().Set("WWW-Authenticate", challenge)
 	}
-	a.log.Info("authentication refused", "status", status, "remote", r.RemoteAddr, "reason", clip(err.Error()))
+	if err.Error() != reason.Error() { // the operator may know more than the caller is told
+		a.log.Info("authentication refused", "status", status, "remote", r.RemoteAddr, "reason", clip(err.Error()))
+	}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
