@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpack-dev/mcpack/internal/catalog"
+	"github.com/mcpack-dev/mcpack/internal/clients"
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/dashboard"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
@@ -98,6 +99,9 @@ func (s *dashboardSource) Usage(ctx context.Context) (usage.Counters, error) {
 func (s *dashboardSource) Catalog(context.Context) (dashboard.Catalog, error) {
 	cfg := s.gateway.Config()
 	c := dashboard.Catalog{Config: cfg.Path}
+	if host, err := clients.LocalHost(config.Dirs{}); err == nil {
+		c.Config = host.Short(cfg.Path)
+	}
 	if s.undecided != nil {
 		return c, s.undecided
 	}

@@ -20,6 +20,9 @@ func (jsonc) tree(d *document) (root hujson.Value, text string, err error) {
 	if root, err = hujson.Parse([]byte(d.text + "\n")); err == nil {
 		return root, d.text, nil
 	}
+	if strings.Count(d.text, "\r") > strings.Count(d.text, "\r\n") && strings.Contains(d.text, "//") {
+		return root, "", fmt.Errorf("%s: its lines end in CR alone, so a // comment hides the rest; save it with LF or CRLF", d.path)
+	}
 	if text = d.text; text != "" && !strings.HasSuffix(text, "\n") {
 		text += d.newline()
 	}

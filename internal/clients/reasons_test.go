@@ -93,6 +93,7 @@ func TestBadFiles(t *testing.T) {
 	}{
 		{Cursor, "{\n\"mcpServers\": {\"s\": {\"command\": hunter2}}}", ":2:33: not valid JSON"},
 		{Cursor, `{"mcpServers": {`, "not valid JSON"},
+		{Cursor, "// mine\r{\"mcpServers\": {}}", "CR alone"},
 		{Cursor, `[]`, ":1: want an object"},
 		{Cursor, `{"mcpServers": []}`, "mcpServers: want an object"},
 		{Cursor, "{\"mcpServers\": {\"s\": {},\n\"s\": {}}}", `:2: the server "s" is given twice`},

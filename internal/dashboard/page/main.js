@@ -46,13 +46,13 @@ const showProblems = (problems) => fill("problems", ...problems.map((problem) =>
 function showSavings(savings, earlier) {
   const { discovery, results, total_saved_tokens: total } = savings;
   const parts = {
-    discovery: [discovery.baseline_tokens, discovery.list_tokens + discovery.search_tokens, "the short list and searches"],
+    discovery: [discovery.baseline_tokens, discovery.list_tokens + discovery.search_tokens, "list and searches"],
     results: [results.original_tokens, results.preview_tokens + results.read_tokens, "previews and reads"],
     pages: [savings.raw_input_tokens, savings.final_tokens, "Markdown"],
   };
   const used = Object.values(parts).some(([without, spent]) => without || spent);
   const whole = Object.values(parts).reduce((sum, [without]) => sum + without, 0);
-  const share = whole ? `${number(Math.floor((100 * Math.abs(total)) / whole))}% ${total < 0 ? "above" : "below"} the baseline` : "";
+  const share = whole ? `${number(Math.round((1000 * Math.abs(total)) / whole) / 10)}% ${total < 0 ? "above" : "below"} the baseline` : "";
 
   fill(
     "total",
