@@ -30,7 +30,7 @@ const (
 	usualBar = 1.35 // for usualWords and usualTools
 	// No tool matches all of a long request, so the bar falls with the logarithm of its length.
 	usualWords, barPerWords = 3, 0.6
-	// The best of many wrong tools is better than the best of a few.
+	// The best of a few wrong tools is worse than the best of many, so a small catalogue has a lower bar.
 	usualTools, barPerTools = 1000, 0.13
 	// Without word matches there is less evidence to be had.
 	barWithoutWords = 0.6
@@ -56,7 +56,7 @@ func (t *table) rank(q query, vectors [][]float32, keyword []rank.Hit, limit int
 	}
 	tools, weight := float64(len(hits)), keywordWeight
 	bar := usualBar - barPerWords*math.Log(float64(max(len(q.words), usualWords))/usualWords) +
-		barPerTools*math.Log(tools/usualTools)
+		barPerTools*math.Log(min(tools, usualTools)/usualTools)
 	if words == 0 {
 		weight, bar = loneKeywordWeight, bar-barWithoutWords
 	}
