@@ -23,7 +23,7 @@ type Coding string
 
 const (
 	// JSON compresses the text as it is. It is preferred because, once both have
-	// the dictionary, MessagePack saves about 1% of the bytes and costs much more CPU
+	// the dictionary, MessagePack saves about 1% of the bytes and costs more CPU
 	// (see bench/wire).
 	JSON Coding = "mcpack1j"
 	// MessagePack converts the text before compressing it.
