@@ -4,9 +4,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -91,6 +93,22 @@ func TestFragmentsAreKeptWhole(t *testing.T) {
 	for _, src := range fragments {
 		if diff := cmp.Diff(mustExtract(t, src, Options{Full: true}), mustExtract(t, src, Options{})); diff != "" {
 			t.Errorf("%.60s (-full +selected):\n%.600s", src, diff)
+		}
+	}
+}
+
+func TestRepeatsAppearOnce(t *testing.T) {
+	var paragraphs []string
+	for i := range 8 {
+		paragraphs = append(paragraphs, fmt.Sprintf("Day %d. %s", i, sentence))
+	}
+	article := "<h1>Log</h1><p>" + strings.Join(paragraphs, "<p>") + "</p>"
+	for _, again := range []string{
+		`<div class="mobile"><p>` + paragraphs[3] + "</p></div>",
+		"<div>" + strings.Join(paragraphs, " ") + "</div>",
+	} {
+		if got := mustExtract(t, article+again, Options{}).Markdown; strings.Count(got, sentence) != len(paragraphs) {
+			t.Errorf("with %.30s:\n%s", again, got)
 		}
 	}
 }
@@ -210,6 +228,38 @@ func TestHostileMarkupLosesNoText(t *testing.T) {
 				t.Errorf("%d of %d words, in %d bytes from %d", words, n, len(got), len(src))
 			}
 		})
+	}
+}
+
+// Selection may drop words, but whatever the markup it invents none and never leaves a page blank.
+func TestSelectionOfTagSoup(t *testing.T) {
+	tags := []string{
+		"<td colspan=3 rowspan=2>", `<a href="/a">`, "<div class=note>", "<div role=tabpanel>", "<i role=tab>", "<div class=post>",
+		"<b class=author>", `<img alt="A b c" src=a>`, "<input type=checkbox>", "<span class=math>", "<div hidden>", "$5 ", "<hr>", "<br>",
+	}
+	for name := range strings.FieldsSeq("p div main nav a ul ol li dl dt h1 h2 pre code blockquote table tr td th tbody figure math button") {
+		tags = append(tags, "<"+name+">", "</"+name+">", "</"+name+">")
+	}
+	word := regexp.MustCompile(`w\d+x`)
+	for seed := range uint64(1000) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		var src strings.Builder
+		for i := range 1 + rng.IntN(150) {
+			for range rng.IntN(4) {
+				src.WriteString(tags[rng.IntN(len(tags))])
+			}
+			fmt.Fprintf(&src, " w%dx ", i)
+		}
+		full, selected := mustExtract(t, src.String(), Options{Full: true}).Markdown, mustExtract(t, src.String(), Options{}).Markdown
+		words := word.FindAllString(selected, -1)
+		if len(words) == 0 && word.MatchString(full) {
+			t.Fatalf("seed %d: nothing is left of %s", seed, src.String())
+		}
+		for _, w := range words {
+			if !strings.Contains(full, w) {
+				t.Fatalf("seed %d: %s is not in the full page of %s", seed, w, src.String())
+			}
+		}
 	}
 }
 

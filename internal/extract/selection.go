@@ -16,7 +16,7 @@ const (
 	// outsideMain replaces it outside a main element that holds the headline.
 	outsideMain = 0.55
 	// A plausible block counts towards the content that a page is expected to have.
-	plausible = 0.15
+	plausible = 0.12
 	// A doubtful block is kept in good company.
 	doubtful = 0.25
 	// A likely heading is kept with nothing under it, and a certain block although it is a repeat.
@@ -36,7 +36,7 @@ const (
 )
 
 // wantedRecall is the share of the expected content that is kept at any cost in precision.
-const wantedRecall = 0.75
+const wantedRecall = 0.8
 
 // selection is the classifier's verdict on each block, as the rules amend it.
 type selection struct {
@@ -60,12 +60,14 @@ func selectContent(p *classify.Page, scores []float32) dom.ID {
 		headline = p.Elements[p.Blocks[p.Headline].Element].Node
 	}
 	s.keepIndex()
-	s.keepIfUnsure()
 	s.keepRunningText()
 	s.completeCards()
+	s.dropControls()
 	s.dropRepeats()
+	s.dropCopy()
 	s.keepStructures()
 	s.matchHeadings()
+	s.keepIfUnsure()
 	s.markPosts()
 	s.apply()
 	return headline

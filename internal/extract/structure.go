@@ -33,26 +33,6 @@ func isRunningText(tag atom.Atom) bool {
 	return tag == atom.P || tag == atom.Ul || tag == atom.Ol || tag == atom.Dl || tag == atom.Blockquote || dom.HeadingLevel(tag) > 0
 }
 
-// dropRepeats drops a passage that the page repeats in other markup, as for another screen size or in a pull quote.
-// Entries of a reference or a listing that share a sentence are set alike, and stay.
-func (s *selection) dropRepeats() {
-	for i := 0; i < len(s.Blocks); i++ {
-		twin, alike := s.Twin(i)
-		if twin < 0 || alike || !s.keep[twin] {
-			continue
-		}
-		var words int32
-		end := i
-		for ; end < len(s.Blocks) && twin < i && s.keep[twin] && s.Blocks[end].Hash == s.Blocks[twin].Hash; end, twin = end+1, twin+1 {
-			words += s.Blocks[end].Words
-		}
-		for b := i; b < end && words >= minRepeat; b++ {
-			s.keep[b] = s.keep[b] && (s.scores[b] > certain || s.Blocks[b].Zone&(classify.InCode|classify.InTable) != 0)
-		}
-		i = end - 1
-	}
-}
-
 // keepStructures keeps code, tables, tabs, callouts, formulas and lists whole, wherever they are part of the content.
 func (s *selection) keepStructures() {
 	core := s.Elements[s.Core(s.scores)].Blocks
@@ -110,7 +90,7 @@ func (s *selection) isPlainList(e *classify.Element) bool {
 // matchHeadings keeps a heading whose section is kept, and drops one that would head nothing.
 func (s *selection) matchHeadings() {
 	for i := int32(len(s.Blocks)) - 1; i >= 0; i-- {
-		if s.Blocks[i].Level == 0 {
+		if s.Blocks[i].Level == 0 || int(i) == s.Headline {
 			continue
 		}
 		all, kept := s.words(s.Section(int(i)))

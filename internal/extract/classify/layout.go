@@ -150,6 +150,9 @@ func (p *Page) findHeadline() {
 	}
 }
 
+// Copies returns how many blocks have the same words as block i, itself included.
+func (p *Page) Copies(i int) int { return int(p.places[i].copies) }
+
 // Twin returns the last block before i with the same words, or -1, and whether the two are set alike.
 func (p *Page) Twin(i int) (twin int, alike bool) {
 	twin = int(p.places[i].twin)

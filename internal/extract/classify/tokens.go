@@ -175,7 +175,8 @@ func (s *segmenter) describeBlock() {
 	size := uint32(bits.Len32(uint32(b.Words)))
 	s.token(saltShape, mix(mix(size, uint32(3*b.LinkWords/max(b.Words, 1))), uint32(b.Level)))
 	s.token(saltShape, mix(mix(hashStart, size), uint32(b.last)))
-	if 2*b.LinkWords > b.Words {
+	// The length check keeps one huge anchor around many blocks from being read again for each.
+	if 2*b.LinkWords > b.Words && len(s.Doc.Source(b.link)) < 1<<13 {
 		s.describeLink(s.Doc.Attr(b.link, "href"))
 	}
 	for _, h := range s.heading {
