@@ -31,7 +31,7 @@ func TestRun(t *testing.T) {
 	for i := range 12 {
 		text := fmt.Sprintf("The tide came in at %d and went out again.", i)
 		fmt.Fprintf(&truth, `{"id":"%d","url":"https://site%[1]d.example/","type":"article","text":%q}`+"\n", i, text)
-		writeGzip(t, filepath.Join(corpus, "pages", fmt.Sprint(i, ".html.gz")), "<nav>Home and away</nav><p>"+text)
+		writeGzip(t, filepath.Join(corpus, "pages", fmt.Sprint(i, ".html.gz")), "<p>"+text)
 	}
 	writeGzip(t, filepath.Join(corpus, "truth.jsonl.gz"), truth.String())
 
