@@ -35,7 +35,7 @@ checksum:
   name_template: checksums.txt
 
 snapshot:
-  version_template: "{{ .Version }}-{{ .ShortCommit }}"
+  version_template: "{{ .Version }}-snapshot"
 
 release:
   github: {owner: mcpack-dev, name: mcpack}

@@ -92,7 +92,9 @@ func (f *file) checkWritable() error {
 // writeFile replaces a file in one step. It writes through links and keeps the
 // mode and owner; a new file is private.
 func writeFile(path string, data []byte) error {
-	if err := replaceFile(path, data); err != nil {
+	if err := replaceFile(path, data); errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%s: cannot be replaced: %w; its folder must be writable too", path, cause(err))
+	} else if err != nil {
 		return fmt.Errorf("%s: cannot be written: %w", path, cause(err))
 	}
 	return nil

@@ -293,7 +293,7 @@ func TestEntriesOfMCPack(t *testing.T) {
 	if got := m.servers(Cursor); len(got) != 1 || got["mcpack"]["command"] != m.Executable || len(m.load(Cursor).MCPServers) != 1 {
 		t.Errorf("a plain entry is not taken over: %v", got)
 	}
-	if m.undo(Cursor); m.read(m.File(Cursor)) != plain {
+	if p := m.undo(Cursor); m.read(m.File(Cursor)) != plain || stepOf(p, "mcpack").Action != Restore {
 		t.Errorf("undo left %s", m.read(m.File(Cursor)))
 	}
 

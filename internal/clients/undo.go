@@ -122,11 +122,14 @@ func (p *Plan) retire(gateways []entry) error {
 		return nil
 	}
 	for _, e := range gateways {
-		detail := "which ran mcpack"
+		action, detail := Remove, "which ran mcpack"
+		if slices.ContainsFunc(p.record.Moved, func(m moved) bool { return m.Name == e.name && m.Imported == nil }) {
+			action, detail = Restore, "as it was before init"
+		}
 		if p.record.Gateway != nil && !same(e.value, p.record.Gateway) {
 			detail += "; your changes to this entry are in the backup"
 		}
-		p.step(Remove, e.name, detail)
+		p.step(action, e.name, detail)
 	}
 	if p.own.existed && skeleton(p.own.document) == p.record.Skeleton && !isLink(p.Config) {
 		p.discard = append(p.discard, p.own)
