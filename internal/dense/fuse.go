@@ -27,13 +27,13 @@ const (
 // A tool fits if its evidence reaches a bar. A higher bar sends more hopeless requests away
 // empty, and more far-fetched paraphrases with them.
 const (
-	usualBar = 1.35 // for usualWords and usualTools
+	usualBar = 1.4 // for usualWords and usualTools
 	// No tool matches all of a long request, so the bar falls with the logarithm of its length.
 	usualWords, barPerWords = 3, 0.6
 	// The best of a few wrong tools is worse than the best of many, so a small catalogue has a lower bar.
 	usualTools, barPerTools = 1000, 0.13
 	// Without word matches there is less evidence to be had.
-	barWithoutWords = 0.6
+	barWithoutWords = 0.65
 	// lowestBar keeps out what is no more like the request than any text is.
 	lowestBar = 0.25
 	// tailShare is the part of the bar that a tool needs to follow one that fits.
