@@ -156,10 +156,12 @@ func TestShell(t *testing.T) {
 		`<div id="root"></div><script type="application/ld+json">{"@type":"WebSite","description":"` + sentence + `"}</script>` + script: true,
 		"":                           false,
 		"<html><body></body></html>": false,
-		"<h1>Gone</h1><p>This page has moved.</p>" + script:        false,
-		`<div id="root"><p>Rendered.</p></div>` + script:           false,
-		`<h1>Loading data</h1><p>Call load().</p>` + script:        false,
-		`<img src="a.png" alt="A comic about compilers">` + script: false,
+		"<h1>Gone</h1><p>This page has moved.</p>" + script: false,
+		`<p>We use cookies to give you the best experience of our site.</p><noscript>Turn on JavaScript.</noscript><div id="app"></div>`: true,
+		`<div id="root"></div><noscript><p>` + sentence + `</p></noscript>` + script:                                                     false,
+		`<div id="root"><p>Rendered.</p></div>` + script:                                                                                 false,
+		`<h1>Loading data</h1><p>Call load().</p>` + script:                                                                              false,
+		`<img src="a.png" alt="A comic about compilers">` + script:                                                                       false,
 	} {
 		if _, err := HTML(src, Options{}); errors.Is(err, ErrShell) != shell {
 			t.Errorf("%s: got %v, want shell %v", src, err, shell)

@@ -31,7 +31,7 @@ const (
 	maxIntroduction = 150
 	// minRepeat is the shortest passage whose repeat is no coincidence.
 	minRepeat = 10
-	// maxPanel is the largest tab that is kept whatever its score. Larger ones, such as reviews, are judged by block.
+	// maxPanel is the largest tab of a shop or a listing that is kept whatever its score. Larger ones, such as reviews, are judged by block.
 	maxPanel = 150
 )
 

@@ -57,11 +57,13 @@ func (s survey) isShell(doc *markdown.Document) bool {
 	if s.size+s.linkSize > placeholder {
 		return false
 	}
-	var scripts, mount bool
+	var scripts, mount, notice bool
 	for n := range doc.Len() {
 		switch tag := doc.Tag(n); {
 		case tag == atom.Script:
 			scripts = scripts || !strings.Contains(doc.Attr(n, "type"), "ld+json")
+		case tag == atom.Noscript && doc.Role(n) == markdown.Omitted:
+			notice = notice || strings.Contains(strings.ToLower(doc.Text(n)), "javascript")
 		case (tag == atom.Div || tag == atom.Main || tag == dom.Custom) && doc.TextSize(n) == 0:
 			mount = mount || isMountPoint(doc.Attr(n, "id")) || tag == dom.Custom && isMountPoint(doc.Name(n))
 		}
@@ -69,7 +71,7 @@ func (s survey) isShell(doc *markdown.Document) bool {
 	const label = 40 // a name or a "Skip to content", and no sentence
 	waiting := s.size+s.linkSize <= label && (mount || isWaiting(s.text))
 	asks := strings.Contains(s.text, "javascript") && containsAny(s.text, "enable", "require", "turn on", "disabled")
-	return scripts && (s.size+s.linkSize == 0 && !s.images || waiting || asks)
+	return mount && notice || scripts && (s.size+s.linkSize == 0 && !s.images || waiting || asks)
 }
 
 // isWaiting reports whether lower-case text is a "Loading…".

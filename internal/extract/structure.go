@@ -57,7 +57,7 @@ func (s *selection) keepStructures() {
 				keep = 2*kept >= all || inCore && (before || after)
 			case markdown.Panel:
 				panels[e.Parent] = panels[e.Parent] || 2*kept >= all || inCore && before && all < maxPanel
-				keep = pass == 1 && panels[e.Parent] && all < maxPanel && s.isMostlyText(r)
+				keep = pass == 1 && panels[e.Parent] && (all < maxPanel || s.Genre[classify.Article]+s.Genre[classify.Documentation] > 0.5) && s.isMostlyText(r)
 			case markdown.Plain:
 				keep = 2*kept >= all && s.isPlainList(e)
 			}

@@ -116,7 +116,8 @@ func (a *analyzer) roleByTag(n dom.ID, tag atom.Atom) (Role, bool) {
 	case atom.Template:
 		omit = a.Attr(n, "shadowrootmode") == ""
 	case atom.Noscript:
-		omit = a.TextSize(n) <= maxNotice
+		size := a.TextSize(n)
+		omit = size <= maxNotice && (2*size <= a.TextSize(dom.Root) || size <= maxControl || strings.Contains(strings.ToLower(a.Text(n)), "javascript"))
 	case atom.Html, atom.Body, atom.Br:
 		omit = false
 	case dom.Marker, atom.Style, atom.Title, atom.Meta, atom.Link, atom.Svg, atom.Canvas, atom.Iframe, atom.Noembed,
