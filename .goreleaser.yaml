@@ -1,15 +1,14 @@
 version: 2
 project_name: mcpack
 
-# The hook builds with the settings of the release, so that both share one compile.
 env:
   - CGO_ENABLED=0
-  - GOFLAGS=-trimpath -gcflags=all=-dwarf=false
 
 before:
+  # This builds with the flags of the release, so that both share one compile.
   hooks:
     - >-
-      sh -ec 'mkdir -p completions; go build -o completions/mcpack ./cmd/mcpack;
+      sh -ec 'mkdir -p completions; go build -trimpath -o completions/mcpack ./cmd/mcpack;
       for shell in bash zsh fish; do completions/mcpack completion $shell > completions/mcpack.$shell; done;
       completions/mcpack completion powershell > completions/mcpack.ps1; rm completions/mcpack'
 
@@ -17,6 +16,7 @@ builds:
   - main: ./cmd/mcpack
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
+    flags: [-trimpath]
     ldflags: -s -w -X github.com/mcpack-dev/mcpack/internal/cli.version={{ .Version }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
