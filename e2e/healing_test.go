@@ -134,13 +134,33 @@ func TestEachKindOfServerIsReachedAndRemembered(t *testing.T) {
 		t.Run(strings.Join(flags, " "), func(t *testing.T) {
 			t.Parallel()
 			h := journaled(t, nil, flags...)
-			h.connect(mode{}).call("a__echo", nil)
+			h.connect(mode{modern: true}).call("a__echo", nil)
 			h.write("journal", "")
-			h.connect(mode{}).call("a__echo", nil)
+			h.connect(mode{modern: true}).call("a__echo", nil)
 			equal(t, h.starts(), 1)
 			equal(t, strings.Contains(h.read("journal"), rpc.Discover), flags[0] == "-modern")
 		})
 	}
+}
+
+// A server that has both generations may have tools that work in only one.
+func TestEachClientGetsItsOwnGeneration(t *testing.T) {
+	t.Parallel()
+	modern := func(c *client) bool { return strings.Contains(c.call("a__echo", nil), rpc.MetaVersion) }
+	h := journaled(t, nil, "-both")
+	equal(t, modern(h.connect(mode{})), false)
+	equal(t, modern(h.connect(mode{modern: true})), true)
+
+	e := h.listen("serve")
+	old, plain, recent := e.connect(mode{capabilities: everyCapability}), e.connect(mode{}), e.connect(mode{modern: true})
+	equal(t, modern(old), false)
+	equal(t, modern(recent), true)
+	equal(t, plain.call("a__pid", nil), old.call("a__pid", nil))
+	recent.call("a__grow", obj{"tool": obj{"name": "novel"}})
+	eventually(t, "the second process's change shows", func() bool { return recent.search("novel").TotalAvailable == testserver.Tools+5 })
+
+	e = journaled(t, obj{"protocol": "legacy"}, "-both").listen("serve")
+	equal(t, e.connect(mode{modern: true}).call("a__pid", nil), e.connect(mode{capabilities: everyCapability}).call("a__pid", nil))
 }
 
 func TestACachedServerStartsOnItsFirstCall(t *testing.T) {

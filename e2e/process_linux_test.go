@@ -84,3 +84,22 @@ func TestAGatewayBehindAShellDoesNotStartItself(t *testing.T) {
 	c := newHome(t, obj{"mcpServers": obj{"loop": obj{"command": "sh", "args": []string{"-c", `exec "$0" serve`, program("mcpack")}}}}).connect(mode{})
 	contains(t, c.failure("loop__x", nil), "on that same config")
 }
+
+func TestDrainingFinishesRunningCalls(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, nil)
+	h.configure(with(servers([]string{"-journal", h.path("journal")}, "a"), "http", obj{"drainDelay": "1s"}))
+	e := h.listen("serve")
+	c := e.connect(mode{})
+	c.follow() // an open stream must not hold the drain up
+	running := c.begin(rpc.CallTool, callOf("a__echo", obj{"after_ms": 2500}))
+	eventually(t, "the call arrives", func() bool { return strings.Contains(h.read("journal"), "after_ms") })
+	_ = e.process.Process.Signal(syscall.SIGTERM)
+	eventually(t, "it is not ready", func() bool {
+		status, _, _ := e.send("GET", "/readyz", "")
+		return status == 503
+	})
+	contains(t, string(running.wait().Result), "after_ms")
+	equal(t, e.process.exitsWithin(patience) && e.process.ProcessState.Success(), true)
+	lacks(t, e.process.stderr.String(), "cut off")
+}

@@ -36,21 +36,20 @@ func (a *app) statsCommand() *cobra.Command {
 		Short: "Show what was saved, and how the tools were used",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if reset {
-				return a.reset(cmd.Context(), asJSON)
-			}
 			s, err := a.readStats(cmd.Context())
-			if err != nil {
-				return err
+			if err == nil && asJSON {
+				err = a.printJSON(s)
+			} else if err == nil {
+				err = s.writeTable(a.stdout)
 			}
-			if asJSON {
-				return a.printJSON(s)
+			if err == nil && reset {
+				return a.reset(cmd.Context(), a.stderr)
 			}
-			return s.writeTable(a.stdout)
+			return err
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&reset, "reset", false, "erase the history")
+	cmd.Flags().BoolVar(&reset, "reset", false, "erase the history after showing it")
 	return cmd
 }
 
@@ -64,14 +63,14 @@ func (a *app) resetCommand() *cobra.Command {
 			if !yes {
 				return usageErrorf("this erases the history of savings and usage for good; to do that, run: mcpack reset --yes")
 			}
-			return a.reset(cmd.Context(), false)
+			return a.reset(cmd.Context(), a.stdout)
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "really erase it")
 	return cmd
 }
 
-func (a *app) reset(ctx context.Context, asJSON bool) error {
+func (a *app) reset(ctx context.Context, out io.Writer) error {
 	cfg, err := a.settings()
 	if err != nil {
 		return err
@@ -80,13 +79,10 @@ func (a *app) reset(ctx context.Context, asJSON bool) error {
 	if err == nil {
 		err = st.ResetUsage(ctx, store.Scope{Everyone: true})
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return fmt.Errorf("the history was not erased: %w", err)
-	case asJSON:
-		return a.printJSON(map[string]bool{"ok": true, "reset": true})
 	}
-	_, err = fmt.Fprintln(a.stdout, "The history is erased.")
+	_, err = fmt.Fprintln(out, "The history is erased.")
 	return err
 }
 
@@ -116,10 +112,11 @@ func (s *stats) writeTable(out io.Writer) error {
 	row := func(label string, before, saved int64, note string) {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.1f%%\t%s\n", label, n(before), n(before-saved), n(saved), usage.Percent(saved, before), note)
 	}
+	fmt.Fprintf(table, "Runs: %s\n\n", n(s.Runs))
 	fmt.Fprintln(table, "Tokens\tWithout\tWith\tSaved\t\t")
 	row("Tool schemas", d.BaselineTokens, d.SavedTokens, "connections: "+n(d.Connections))
 	row("Big results", r.OriginalTokens, r.SavedTokens, "stored: "+n(r.Shrunk)+", reads: "+n(r.Reads))
-	row("Packed pages", s.RawInputTokens, s.SavedTokens, "runs: "+n(s.Runs))
+	row("Packed pages", s.RawInputTokens, s.SavedTokens, "")
 	row("Total", d.BaselineTokens+r.OriginalTokens+s.RawInputTokens, s.TotalSavedTokens, "")
 	fmt.Fprintf(table, "\nSavings are net. The baseline is %s.\n", s.Baseline)
 	if d.SavedTokens < 0 {

@@ -27,12 +27,13 @@ const (
 
 // A Server is one upstream.
 type Server struct {
-	Type    string            `json:"type" enum:"stdio,http,streamable-http,streamableHttp,sse" doc:"The transport. By default command means stdio, and url tries http and then sse."`
-	Command string            `json:"command" doc:"The program to run."`
-	Args    []string          `json:"args" bare:"true" doc:"Its arguments. No shell reads them."`
-	Env     map[string]string `json:"env" bare:"true" doc:"Variables added to mcpack's own."`
-	EnvFile string            `json:"envFile" doc:"A file of NAME=value lines, read before env."`
-	Cwd     string            `json:"cwd" doc:"The folder to run it in."`
+	Type     string            `json:"type" enum:"stdio,http,streamable-http,streamableHttp,sse" doc:"The transport. By default command means stdio, and url tries http and then sse."`
+	Protocol string            `json:"protocol" enum:"auto,legacy,modern" doc:"The protocol generation to use. auto gives each client its own, where the server has both."`
+	Command  string            `json:"command" doc:"The program to run."`
+	Args     []string          `json:"args" bare:"true" doc:"Its arguments. No shell reads them."`
+	Env      map[string]string `json:"env" bare:"true" doc:"Variables added to mcpack's own."`
+	EnvFile  string            `json:"envFile" doc:"A file of NAME=value lines, read before env."`
+	Cwd      string            `json:"cwd" doc:"The folder to run it in."`
 
 	URL       string            `json:"url" doc:"A remote server's endpoint."`
 	HTTPURL   string            `json:"httpUrl" doc:"Gemini CLI's name for url."`

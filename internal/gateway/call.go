@@ -13,9 +13,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/policy"
 	"github.com/mcpack-dev/mcpack/internal/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
-	"github.com/mcpack-dev/mcpack/internal/shrink"
 	"github.com/mcpack-dev/mcpack/internal/upstream"
-	"github.com/mcpack-dev/mcpack/internal/usage"
 )
 
 // An exchange is one request on its way through the gateway.
@@ -96,6 +94,7 @@ func (x *exchange) run(ctx context.Context, call discovery.Call, start time.Time
 	}
 	view.Tally.Call(tool.Name, time.Since(start), outcome == Failed)
 	if err == nil {
+		x.noteFarResult(ctx, tool, result)
 		raw = x.shrink(ctx, view, tool, call, raw)
 	}
 	x.observe(tool.Name, outcome, start)
@@ -189,18 +188,6 @@ func explain(tool *catalog.Tool, call discovery.Call, round *round, raw json.Raw
 	return result.With("content", rawjson.Array(append(result.Array("content"), rpc.TextBlock(discovery.SchemaNote(tool))))).JSON(), nil
 }
 
-func (x *exchange) shrink(ctx context.Context, view *discovery.View, tool *catalog.Tool, call discovery.Call, raw json.RawMessage) json.RawMessage {
-	out := x.shrinker.Shrink(ctx, shrink.Call{
-		Owner: x.req.Owner, Name: tool.Name, Tool: tool.Original, Description: tool.Description, Arguments: call.Arguments, Budget: x.setup.budget(tool),
-	}, raw)
-	if out.ID != "" {
-		view.Tally.Add(usage.Shrunk, "", 1)
-		view.Tally.Add(usage.OriginalTokens, "", out.OriginalTokens)
-		view.Tally.Add(usage.PreviewTokens, "", out.SentTokens)
-	}
-	return out.Result
-}
-
 func (x *exchange) search(ctx context.Context, call discovery.Call, start time.Time) (json.RawMessage, error) {
 	query, err := discovery.ParseQuery(call.Arguments)
 	if err != nil {
@@ -210,23 +197,4 @@ func (x *exchange) search(ctx context.Context, call discovery.Call, start time.T
 	x.setup.await(ctx)
 	defer x.observe(call.Name, OK, start)
 	return rpc.ToolResult(x.view().Search(ctx, query).Text(), false), nil
-}
-
-func (x *exchange) readResult(ctx context.Context, call discovery.Call, start time.Time) (json.RawMessage, error) {
-	permitted := func(name string) bool {
-		if !x.setup.roles.Configured() {
-			return true
-		}
-		view, err := x.viewWith(ctx, name) // another replica may have made the result
-		return err == nil && view.Tools.Lookup(name) != nil
-	}
-	out := x.shrinker.Read(ctx, x.req.Owner, call.Arguments, permitted, x.setup.cfg.Results.MaxTokens)
-	tally := x.view().Tally
-	tally.Add(usage.Reads, "", 1)
-	if tally.Add(usage.ReadTokens, "", out.SentTokens); out.ID == "" {
-		x.observe(call.Name, Failed, start)
-	} else {
-		x.observe(call.Name, OK, start)
-	}
-	return out.Result, nil
 }

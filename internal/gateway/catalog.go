@@ -11,6 +11,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/policy"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
+	"github.com/mcpack-dev/mcpack/internal/secrets"
 	"github.com/mcpack-dev/mcpack/internal/upstream"
 )
 
@@ -42,7 +43,7 @@ func (s *setup) catalog() *discovery.Catalog {
 	tools := slices.Clone(s.builtins)
 	for _, b := range s.backends {
 		status := b.Status()
-		server := discovery.Server{Name: b.Name, Prefix: b.prefix, Known: status.Listing != nil, Trouble: trouble(b.Name, status)}
+		server := discovery.Server{Name: b.Name, Prefix: b.prefix, Known: status.Listing != nil, Trouble: b.trouble(status)}
 		if server.Known {
 			server.Instructions = status.Listing.Instructions
 			changed = b.update(status.Listing.Lists[rpc.ListTools]) || changed
@@ -58,10 +59,18 @@ func (s *setup) catalog() *discovery.Catalog {
 	return next
 }
 
-func trouble(name string, status upstream.Status) string {
+// loginName is the server's name, or its URL if it is in no config.
+func (b *backend) loginName() string {
+	if b.prefix == "" {
+		return secrets.Of(b.def).Mask(b.def.URL)
+	}
+	return strings.TrimSuffix(b.prefix, "__")
+}
+
+func (b *backend) trouble(status upstream.Status) string {
 	switch {
 	case status.State == upstream.NeedsLogin:
-		return "needs a login; the user must run: mcpack login " + name
+		return "needs a login; the user must run: mcpack login " + b.loginName()
 	case status.State == upstream.Down:
 		return "is down: " + catalog.Clip(status.Failure.Cause, maxNoticeCause)
 	case status.Listing == nil:

@@ -123,9 +123,13 @@ func (g *Gateway) Hello(r *downstream.Request) downstream.Hello {
 	capabilities := rawjson.ObjectOf([]byte(`{"tools":{"listChanged":true},"prompts":{"listChanged":true},` +
 		`"resources":{"subscribe":true,"listChanged":true},"completions":{},"logging":{}}`))
 	if g.opts.Shared {
-		capabilities = capabilities.With("extensions", rawjson.Object{{Key: wire.Extension, Value: wire.Settings()}}.JSON())
+		capabilities = capabilities.With("extensions", encodingExtension().JSON())
 	}
 	return downstream.Hello{Capabilities: capabilities.JSON(), Instructions: g.setup.Load().instructions(r.Identity)}
+}
+
+func encodingExtension() rawjson.Object {
+	return rawjson.Object{{Key: wire.Extension, Value: wire.Settings()}}
 }
 
 // meet notes the only client, and then starts the servers whose tools are not
@@ -155,6 +159,12 @@ func (g *Gateway) relayedCapabilities() rawjson.Object {
 		return opener.Capabilities.Without("tasks")
 	}
 	return nil
+}
+
+// soleIsLegacy takes a command on the terminal for a legacy client, as most servers are.
+func (g *Gateway) soleIsLegacy() bool {
+	opener := g.opener.Load()
+	return opener == nil || !opener.Modern
 }
 
 func (g *Gateway) soleClient() upstream.Client {

@@ -102,7 +102,7 @@ func withRound(params rawjson.Object, answers json.RawMessage, state string) raw
 
 func (x *exchange) upstreamRequest(params rawjson.Object, schema json.RawMessage) *upstream.Request {
 	return &upstream.Request{
-		Method: x.req.Method, Params: params, Schema: schema, Client: x.req,
+		Method: x.req.Method, Params: params, Schema: schema, Client: x.req, Modern: x.req.Modern,
 		Capabilities: x.req.Capabilities, LogLevel: x.req.LogLevel, Owner: x.req.Owner, Peer: x.req.Client.ID,
 	}
 }

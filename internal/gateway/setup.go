@@ -158,10 +158,17 @@ func (g *Gateway) newBackend(name string, def config.Server, old *backend) *back
 		b.Server = old.Server
 		return b
 	}
-	b.Server = upstream.New(name, def, upstream.Options{
-		CacheDir: g.opts.Dirs.Cache, Version: g.opts.Version, Log: g.log, Transport: g.transport(def),
+	opts := upstream.Options{
+		LoginName: b.loginName(), CacheDir: g.opts.Dirs.Cache, Version: g.opts.Version, Log: g.log, Transport: g.transport(def),
 		Capabilities: g.relayedCapabilities, Sole: g.soleClient, Background: &g.background, Changed: g.changed,
-	})
+	}
+	if def.URL != "" && def.Encoding != "json" {
+		opts.Extensions = encodingExtension()
+	}
+	if !g.opts.Shared {
+		opts.Legacy = g.soleIsLegacy
+	}
+	b.Server = upstream.New(name, def, opts)
 	return b
 }
 

@@ -23,7 +23,7 @@ func errTooManySubscriptions() error {
 func (x *exchange) watch(ctx context.Context, uri string, notify func(method string, params json.RawMessage)) (end func(), err error) {
 	g, client := x.Gateway, x.req.Client
 	err = x.tryPlaces(ctx, uri, func(p place) (err error) {
-		end, err = p.Subscribe(ctx, p.uri, func(params json.RawMessage) {
+		end, err = p.Subscribe(ctx, x.upstreamRequest(nil, nil), p.uri, func(params json.RawMessage) {
 			if g.setup.Load().viewFor(client.Identity()).MayUse(p.identity()) {
 				notify(rpc.ResourceUpdated, renameURI(params, p.uri, uri))
 			}

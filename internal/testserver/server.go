@@ -3,6 +3,7 @@
 package testserver
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -21,11 +22,11 @@ import (
 const Name = "testserver"
 
 type server struct {
-	modern       bool
-	probe        string
-	journal      string
-	instructions string
-	extra        string
+	modern, both   bool
+	probe          string
+	journal        string
+	instructions   string
+	extra, catalog string
 
 	out sync.Mutex
 
@@ -42,10 +43,12 @@ func Main() {
 	s := &server{asked: map[string]chan *rpc.Message{}, watched: map[string]bool{}}
 	flags := flag.NewFlagSet(Name, flag.ExitOnError)
 	flags.BoolVar(&s.modern, "modern", false, "speak only protocol 2026-07-28")
+	flags.BoolVar(&s.both, "both", false, "speak the generation of the first request")
 	flags.StringVar(&s.probe, "probe", "refuse", "what a legacy server does with server/discover: refuse, ignore or exit")
 	flags.StringVar(&s.journal, "journal", "", "a file that gets every message received, and a line for each start")
 	flags.StringVar(&s.instructions, "instructions", "", "the server's instructions; $VAR is filled in")
 	flags.StringVar(&s.extra, "tools", "", "a file with a JSON array of further tool definitions")
+	flags.StringVar(&s.catalog, "catalog", "", "a file with a tools/list result, to offer in place of the server's own tools")
 	delay := flags.Duration("delay", 0, "how long to take to start")
 	failWhile := flags.String("fail-while", "", "fail to start while this file exists")
 	stubborn := flags.Bool("stubborn", false, "ignore the end of input and SIGTERM")
@@ -90,10 +93,13 @@ func (s *server) notify(method, params string) {
 
 func (s *server) read() {
 	lines := rpc.NewLineReader(os.Stdin, 2*rpc.MaxMessage)
-	for {
+	for first := true; ; first = false {
 		line, err := lines.Next()
 		if err != nil {
 			return
+		}
+		if first && s.both {
+			s.modern = bytes.Contains(line, []byte(rpc.Discover))
 		}
 		if s.journal != "" {
 			s.note(line)
@@ -127,11 +133,15 @@ const capabilities = `{"tools":{"listChanged":true},"prompts":{},"resources":{"s
 // handle returns neither a result nor an error for a request that gets no response.
 func (s *server) handle(m *rpc.Message, params rawjson.Object) (json.RawMessage, *rpc.Error) {
 	instructions, pid := rawjson.Quote(os.ExpandEnv(s.instructions)), os.Getpid()
+	versions := rpc.Versions()
+	if !s.both {
+		versions = versions[:1]
+	}
 	switch {
 	case s.modern && params.Object("_meta").Text(rpc.MetaVersion) != rpc.Modern:
 		return nil, rpc.Errorf(rpc.CodeUnsupportedVersion, "unsupported protocol version")
 	case m.Method == rpc.Discover && s.modern:
-		return jsonf(`{"supportedVersions":[%q],"capabilities":%s,"instructions":%s}`, rpc.Modern, capabilities, instructions)
+		return jsonf(`{"supportedVersions":%s,"capabilities":%s,"instructions":%s}`, rawjson.Must(versions), capabilities, instructions)
 	case m.Method == rpc.Discover && s.probe == "ignore":
 		return nil, nil
 	case m.Method == rpc.Discover && s.probe == "exit":

@@ -47,6 +47,9 @@ const definitions = `[
 {"name":"spawn","description":"Start grandchildren.",` + anything + `}]`
 
 func (s *server) listTools(cursor string) (json.RawMessage, *rpc.Error) {
+	if catalog, err := os.ReadFile(s.catalog); err == nil {
+		return jsonf(`{"tools":%s}`, rawjson.ObjectOf(catalog).Get("tools"))
+	}
 	extra, _ := os.ReadFile(s.extra)
 	s.mu.Lock()
 	tools := append(append(rawjson.ArrayOf([]byte(definitions)), rawjson.ArrayOf(extra)...), s.added...)

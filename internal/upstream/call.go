@@ -41,8 +41,9 @@ type Request struct {
 	// Schema is the input schema of the tool that is called.
 	Schema json.RawMessage
 
-	// Client may be nil. Capabilities and LogLevel are what it declared.
+	// Client may be nil. The fields after it are what it declared.
 	Client       Client
+	Modern       bool
 	Capabilities rawjson.Object
 	LogLevel     string
 	// Owner is the authenticated caller, and Peer names its connection, if it has one.
@@ -153,7 +154,7 @@ func (c *conn) params(req *Request, id json.RawMessage) json.RawMessage {
 	}
 	if c.modern() {
 		meta = meta.With(rpc.MetaVersion, rawjson.Quote(rpc.Modern)).With(rpc.MetaClientInfo, c.clientInfo).
-			With(rpc.MetaCapabilities, req.Capabilities.JSON())
+			With(rpc.MetaCapabilities, c.declare(req.Capabilities))
 		if req.LogLevel != "" {
 			meta = meta.With(rpc.MetaLogLevel, rawjson.Quote(req.LogLevel))
 		}

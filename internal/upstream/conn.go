@@ -45,6 +45,7 @@ type conn struct {
 	hello      hello
 	version    atomic.Pointer[string]
 	clientInfo json.RawMessage
+	extensions rawjson.Object
 
 	junk     atomic.Int64
 	silences atomic.Int32 // timeouts since the server last said anything
@@ -61,6 +62,14 @@ type conn struct {
 func (c *conn) modern() bool {
 	v := c.version.Load()
 	return v != nil && *v == rpc.Modern
+}
+
+// declare adds mcpack's own extensions to a client's capabilities.
+func (c *conn) declare(capabilities rawjson.Object) json.RawMessage {
+	for _, m := range c.extensions {
+		capabilities = capabilities.With("extensions", capabilities.Object("extensions").With(m.Key, m.Value).JSON())
+	}
+	return capabilities.JSON()
 }
 
 // end marks the connection dead. The first cause stands.

@@ -14,13 +14,14 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
-// A dialect is how a server was last reached. It is cached, since finding out
-// can cost a second start. The empty dialect is not known yet.
+// A dialect is what a server speaks. It is cached, since finding out can cost a
+// second start. The empty dialect is not known yet.
 type dialect string
 
 const (
 	modernDialect dialect = "modern"
 	legacyDialect dialect = "legacy"
+	bothDialects  dialect = "both"
 	sseDialect    dialect = "sse"
 )
 
@@ -45,35 +46,64 @@ func helloFrom(d dialect, result rawjson.Object) hello {
 	return hello{d, result.Object("capabilities"), result.Text("instructions")}
 }
 
-// connect reaches the server in whichever dialect it speaks, the known one first.
-// A connection comes back even with an error, for its stderr.
-func (s *Server) connect(ctx context.Context, def config.Server, known dialect) (*conn, error) {
+// connect reaches the server in whichever dialect it speaks: the known one, or
+// the wanted one if it may speak both. A connection comes back even with an
+// error, for its stderr.
+func (s *Server) connect(ctx context.Context, def config.Server, known, want dialect) (*conn, error) {
 	if def.Type == config.SSE {
-		known = sseDialect
+		return s.attempt(ctx, def, sseDialect)
 	}
-	c, err := s.attempt(ctx, def, known)
-	var next dialect
-	switch status := statusOf(err); {
-	case err == nil || c == nil || ctx.Err() != nil || def.Type == config.SSE:
-		return c, err
-	case errors.Is(err, errSpoiled):
-		next = modernDialect
-	case known != "": // it may have been upgraded, or replaced
-		if status == http.StatusUnauthorized || errors.As(err, new(unsentError)) && def.Type != config.Stdio {
+	if def.Protocol == string(legacyDialect) || def.Protocol == string(modernDialect) {
+		return s.attempt(ctx, def, dialect(def.Protocol))
+	}
+	first := known
+	if want == legacyDialect && (known == "" || known == bothDialects) {
+		first = legacyDialect
+	}
+	if first != "" {
+		c, err := s.attempt(ctx, def, first)
+		if err == nil && first != known {
+			c.hello.dialect = known // a legacy handshake says nothing of the other generation
+			return s.preferModernIfStateless(ctx, def, c), nil
+		}
+		if conclusive(ctx, def, c, err) {
 			return c, err
 		}
-		return s.connect(ctx, def, "")
-	case def.Type == config.Stdio: // some exit on a method that they do not know
-		next = legacyDialect
+	}
+
+	c, err := s.attempt(ctx, def, "") // it is new to us, or has been upgraded or replaced
+	switch status := statusOf(err); {
+	case conclusive(ctx, def, c, err):
+	case errors.Is(err, errSpoiled):
+		return s.attempt(ctx, def, bothDialects)
+	case def.Type == config.Stdio && first != legacyDialect: // some exit on a method that they do not know
+		return s.attempt(ctx, def, legacyDialect)
 	case status == http.StatusBadRequest || status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
 		if sse, sseErr := s.attempt(ctx, def, sseDialect); sseErr == nil {
 			return sse, nil
 		}
-		return c, err
-	default:
-		return c, err
 	}
-	return s.attempt(ctx, def, next)
+	return c, err
+}
+
+// preferModernIfStateless trades a legacy connection that has no session, and so
+// can carry neither questions nor cancellations, for a modern one if there is one.
+func (s *Server) preferModernIfStateless(ctx context.Context, def config.Server, legacy *conn) *conn {
+	if t, remote := legacy.transport.(*streamableTransport); !remote || t.session.Load() != nil {
+		return legacy
+	}
+	modern, err := s.attempt(ctx, def, modernDialect)
+	if err != nil {
+		return legacy
+	}
+	legacy.close()
+	return modern
+}
+
+// conclusive reports whether another dialect would make no difference.
+func conclusive(ctx context.Context, def config.Server, c *conn, err error) bool {
+	unreachable := def.Type != config.Stdio && errors.As(err, new(unsentError))
+	return err == nil || c == nil || ctx.Err() != nil || unreachable || statusOf(err) == http.StatusUnauthorized
 }
 
 // attempt dials and shakes hands in one dialect, or probes for it if d is empty.
@@ -89,9 +119,11 @@ func (s *Server) attempt(ctx context.Context, def config.Server, d dialect) (*co
 	switch d {
 	case "":
 		c.hello, err = c.probe(ctx, s.opts.capabilities())
-	case modernDialect:
+	case modernDialect, bothDialects:
 		c.version.Store(new(rpc.Modern))
-		c.hello, err = c.discover(ctx)
+		if c.hello, err = c.discover(ctx); d == modernDialect {
+			c.hello.dialect = d
+		}
 	default:
 		c.hello, err = c.initialize(ctx, s.opts.capabilities())
 		c.hello.dialect = d
@@ -100,7 +132,7 @@ func (s *Server) attempt(ctx context.Context, def config.Server, d dialect) (*co
 		c.close()
 		return c, err
 	}
-	if c.hello.dialect != modernDialect {
+	if !c.modern() {
 		c.notify(rpc.Initialized, nil)
 	}
 	return c, nil
@@ -151,8 +183,12 @@ func (c *conn) discover(ctx context.Context) (hello, error) {
 		return hello{}, err
 	}
 	result := rawjson.ObjectOf(raw)
-	if !slices.ContainsFunc(result.Array("supportedVersions"), func(v json.RawMessage) bool { return rawjson.String(v) == rpc.Modern }) {
+	versions := result.Array("supportedVersions")
+	if !slices.ContainsFunc(versions, func(v json.RawMessage) bool { return rawjson.String(v) == rpc.Modern }) {
 		return hello{}, fmt.Errorf("it does not support protocol %s", rpc.Modern)
+	}
+	if slices.ContainsFunc(versions, func(v json.RawMessage) bool { return rpc.IsLegacy(rawjson.String(v)) }) {
+		return helloFrom(bothDialects, result), nil
 	}
 	return helloFrom(modernDialect, result), nil
 }
@@ -160,7 +196,7 @@ func (c *conn) discover(ctx context.Context) (hello, error) {
 func (c *conn) initialize(ctx context.Context, capabilities rawjson.Object) (hello, error) {
 	raw, err := c.do(ctx, &Request{Method: rpc.Initialize, Params: rawjson.Object{
 		{Key: "protocolVersion", Value: rawjson.Quote(rpc.LatestLegacy)},
-		{Key: "capabilities", Value: capabilities.JSON()},
+		{Key: "capabilities", Value: c.declare(capabilities)},
 		{Key: "clientInfo", Value: c.clientInfo},
 	}}, 0)
 	if err != nil {

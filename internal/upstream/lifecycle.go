@@ -30,7 +30,7 @@ func backoff(failures int) time.Duration {
 
 func (s *Server) newConn() *conn {
 	c := &conn{
-		log: s.log, mask: s.masker.Mask, sole: s.opts.Sole, onEvent: s.event,
+		log: s.log, mask: s.masker.Mask, sole: s.opts.Sole, onEvent: s.event, extensions: s.opts.Extensions,
 		clientInfo: rawjson.Must(map[string]string{"name": "mcpack", "version": s.opts.Version}),
 		calls:      map[int64]*call{}, abandoned: map[string]time.Time{}, questions: map[string]context.CancelFunc{},
 	}
@@ -43,7 +43,9 @@ func (s *Server) newConn() *conn {
 
 // Start makes sure that the server is running and has listed its tools.
 func (s *Server) Start(ctx context.Context) error {
-	s.hold(false)
+	s.mu.Lock()
+	s.busy++
+	s.mu.Unlock()
 	defer s.release()
 	_, err := s.connection(ctx)
 	return err
@@ -129,14 +131,14 @@ func (s *Server) begin() {
 
 func (s *Server) start() {
 	s.mu.Lock()
-	def, known := s.def, s.dialect
+	def, known, want := s.def, s.dialect, s.wanted()
 	s.mu.Unlock()
 	s.changed()
 	ctx, cancel := context.WithTimeoutCause(s.ctx, def.StartTimeout,
 		fmt.Errorf(`it did not start within %s; raise its "startTimeout" if it needs longer`, def.StartTimeout))
 	defer cancel()
 
-	c, err := s.connect(ctx, def, known)
+	c, err := s.connect(ctx, def, known, want)
 	if err == nil {
 		if err = s.listFirst(ctx, c); err != nil {
 			c.close()
@@ -178,15 +180,6 @@ func (s *Server) adopt(c *conn) {
 	go s.subscriptions.restore(c)
 }
 
-// hold keeps the server from being stopped until release. It returns the timeout of a call.
-func (s *Server) hold(forClient bool) time.Duration {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.busy++
-	s.used = s.used || forClient
-	return s.def.Timeout
-}
-
 func (s *Server) release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -207,7 +200,7 @@ func (s *Server) watchIdle() {
 	switch {
 	case s.busy > 0:
 	case s.retired:
-		go s.Close()
+		go s.closeAfter(s.twin)
 	case s.conn != nil && limit > 0:
 		var timer *time.Timer
 		timer = time.AfterFunc(limit, func() {
@@ -239,8 +232,17 @@ func (s *Server) Retire() {
 	s.subscriptions.clear()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.retired = true
+	if s.retired = true; s.twin != nil {
+		s.twin.Retire()
+	}
 	s.watchIdle()
+}
+
+func (s *Server) closeAfter(twin *Server) {
+	if twin != nil {
+		<-twin.Closed()
+	}
+	s.Close()
 }
 
 // Closed is closed when the server has been told to close.
@@ -254,6 +256,9 @@ func (s *Server) Close() {
 		if timer != nil {
 			timer.Stop()
 		}
+	}
+	if s.twin != nil {
+		s.tasks.Go(s.twin.Close)
 	}
 	s.mu.Unlock()
 	s.tasks.Wait()

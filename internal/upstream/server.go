@@ -23,6 +23,8 @@ import (
 type Options struct {
 	// CacheDir is where listings are kept; empty for nowhere.
 	CacheDir string
+	// LoginName is what mcpack login knows the server by.
+	LoginName string
 	// Version is mcpack's own.
 	Version string
 	Log     *slog.Logger
@@ -30,6 +32,10 @@ type Options struct {
 	Transport http.RoundTripper
 	// Capabilities returns what to declare to a legacy server, which is told once for all calls.
 	Capabilities func() rawjson.Object
+	// Extensions are those that mcpack itself offers the server.
+	Extensions rawjson.Object
+	// Legacy reports whether the gateway's only client is a legacy one. It is nil if there may be several.
+	Legacy func() bool
 	// Sole returns the gateway's client, if there is only ever one. Its Notify must not block.
 	Sole func() Client
 	// Background is held while a server runs only to refresh an old listing, so that they take turns.
@@ -105,6 +111,8 @@ type Server struct {
 	conn     *conn
 	starting chan struct{} // closed when the start under way is over
 	dialect  dialect
+	want     dialect // the generation to use, if it speaks both
+	twin     *Server // the same server in the other one
 	listing  *Listing
 	failure  *Failure // of the latest start
 	failures int      // starts and deaths since the last answer
@@ -142,10 +150,12 @@ func New(name string, def config.Server, opts Options) *Server {
 func (s *Server) Reconfigure(def config.Server) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if identity(def) != identity(s.def) || def.Problem != s.def.Problem || def.Encoding != s.def.Encoding {
+	if identity(def) != identity(s.def) || def.Problem != s.def.Problem || def.Encoding != s.def.Encoding || def.Protocol != s.def.Protocol {
 		return false
 	}
-	s.def = def
+	if s.def = def; s.twin != nil {
+		s.twin.Reconfigure(def)
+	}
 	s.watchIdle()
 	return true
 }
@@ -171,7 +181,10 @@ func (s *Server) Status() Status {
 // Do relays a request, starting the server if need be. An error is the server's
 // own [*rpc.Error], a [*Failure], or ctx's. A request that may have run is never sent again.
 func (s *Server) Do(ctx context.Context, req *Request) (json.RawMessage, error) {
-	timeout := s.hold(true)
+	s, timeout, err := s.holdFor(ctx, req.Modern, req.Capabilities)
+	if err != nil {
+		return nil, err
+	}
 	defer s.release()
 	for retried := false; ; retried = true {
 		c, err := s.connection(ctx)
@@ -210,7 +223,7 @@ func (s *Server) maskError(e *rpc.Error) *rpc.Error {
 func (s *Server) explain(c *conn, err error) *Failure {
 	f := &Failure{Server: s.Name, Cause: s.masker.Mask(err.Error()), unauthorized: statusOf(err) == http.StatusUnauthorized}
 	if f.unauthorized {
-		f.Cause = "it answered HTTP 401; run: mcpack login " + s.Name + " (or correct the token in its headers)"
+		f.Cause = "it answered HTTP 401; run: mcpack login " + s.opts.LoginName + " (or correct the token in its headers)"
 	}
 	if c != nil {
 		if t, ok := c.transport.(*stdioTransport); ok {

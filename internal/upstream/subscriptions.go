@@ -37,9 +37,13 @@ type subscriptions struct {
 }
 
 // Subscribe has deliver called with each update of a resource, until the
-// returned function is. deliver must not block.
-func (s *Server) Subscribe(ctx context.Context, uri string, deliver func(params json.RawMessage)) (unsubscribe func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, s.hold(true))
+// returned function is. deliver must not block. req says who is asking.
+func (s *Server) Subscribe(ctx context.Context, req *Request, uri string, deliver func(params json.RawMessage)) (unsubscribe func(), err error) {
+	s, timeout, err := s.holdFor(ctx, req.Modern, req.Capabilities)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	sub := &subscriber{uri, deliver, sync.OnceFunc(s.release)}
 	s.subscriptions.mu.Lock()
