@@ -12,7 +12,7 @@ import (
 
 func parse(t testing.TB, def string) *Tool {
 	t.Helper()
-	tool, err := Parse(json.RawMessage(def))
+	tool, err := Parse(rawjson.Compact([]byte(def)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,8 +20,9 @@ type names struct {
 }
 
 func newNames(tools []*Tool) *names {
-	n := &names{listed: make([]string, len(tools)), exact: map[string]int{}, bare: map[string][]int{}, folded: map[string][]int{}}
-	claims := map[string]int{}
+	n := &names{listed: make([]string, len(tools)), exact: make(map[string]int, len(tools)),
+		bare: make(map[string][]int, len(tools)), folded: make(map[string][]int, 2*len(tools))}
+	claims := make(map[string]int, len(tools))
 	for i, t := range tools {
 		n.exact[t.Name], n.listed[i] = i, sanitize(t.Name)
 		claims[n.listed[i]]++

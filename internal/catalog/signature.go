@@ -18,14 +18,9 @@ const (
 // Signature is a one-line reminder of how to call the tool, such as
 // "get_invoice(id: string, expand?: string[])". Required arguments come first.
 func (t *Tool) Signature() string {
-	schema := t.def.Object("inputSchema")
-	var required []string
-	for _, r := range schema.Array("required") {
-		required = append(required, rawjson.String(r))
-	}
 	var first, rest []string
-	for _, p := range schema.Object("properties") {
-		if kind := typeName(p.Value, maxTypeDepth); slices.Contains(required, p.Key) {
+	for _, p := range t.properties {
+		if kind := typeName(p.Value, maxTypeDepth); slices.Contains(t.required, p.Key) {
 			first = append(first, p.Key+": "+kind)
 		} else {
 			rest = append(rest, p.Key+"?: "+kind)

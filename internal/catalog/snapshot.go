@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -89,12 +90,13 @@ func (s *Snapshot) buildIndex() *rank.Index {
 // paramText is what the arguments say of themselves. Tools that take a "method"
 // or an "action" name their abilities only here.
 func (t *Tool) paramText() string {
-	var b strings.Builder
-	for _, p := range t.def.Object("inputSchema").Object("properties") {
-		param := rawjson.ObjectOf(p.Value)
-		b.WriteString(param.Text("description"))
-		b.WriteByte(' ')
-		b.Write(param.Get("enum"))
+	var few [1024]byte
+	text := few[:0]
+	for _, p := range t.properties {
+		text = append(rawjson.AppendText(text, rawjson.Field(p.Value, "description")), ' ')
+		if bytes.Contains(p.Value, []byte(`"enum"`)) {
+			text = append(text, rawjson.Field(p.Value, "enum")...)
+		}
 	}
-	return b.String()
+	return string(text)
 }

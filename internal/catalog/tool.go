@@ -33,15 +33,16 @@ type Tool struct {
 	// Fault says what was wrong with the input schema, if it had to be replaced.
 	Fault string
 
-	def   rawjson.Object
-	chars int
+	def        rawjson.Object
+	properties rawjson.Object
+	required   []string
+	chars      int
 }
 
-// Parse reads one entry of a tools/list result. A tool whose input schema is
+// Parse reads one entry of a tools/list result, in compact JSON. A tool whose input schema is
 // unusable gets one that accepts any object, since clients reject a whole list
 // for one bad schema.
 func Parse(def json.RawMessage) (*Tool, error) {
-	def = rawjson.Compact(def)
 	o, err := rawjson.ParseObject(def)
 	if err != nil {
 		return nil, fmt.Errorf("tool definition is %w", err)
@@ -58,8 +59,12 @@ func Parse(def json.RawMessage) (*Tool, error) {
 	if t.Fault = fault; fault != "" {
 		t.def = o.With("inputSchema", schema.JSON())
 	}
-	for _, m := range schema.Object("properties") {
+	t.properties = schema.Object("properties")
+	for _, m := range t.properties {
 		t.Params = append(t.Params, m.Key)
+	}
+	for _, name := range schema.Array("required") {
+		t.required = append(t.required, rawjson.String(name))
 	}
 	return t, nil
 }
@@ -106,12 +111,10 @@ func (t *Tool) Destructive() bool {
 }
 
 // Missing returns the required arguments that args lacks.
-func (t *Tool) Missing(args rawjson.Object) (names []string) {
-	schema := t.def.Object("inputSchema")
-	for _, r := range schema.Array("required") {
-		name := rawjson.String(r)
+func (t *Tool) Missing(args json.RawMessage) (names []string) {
+	for _, name := range t.required {
 		// Some schema generators mark an argument required although it has a default.
-		if name != "" && args.Get(name) == nil && schema.Object("properties").Object(name).Get("default") == nil {
+		if name != "" && rawjson.Field(args, name) == nil && rawjson.Field(t.properties.Get(name), "default") == nil {
 			names = append(names, name)
 		}
 	}
@@ -126,11 +129,13 @@ func (t *Tool) Summary() string {
 		text = t.Title
 	}
 	text, _, _ = strings.Cut(text, "\n\n")
-	text = strings.Join(strings.Fields(text), " ")
-	for _, stop := range []string{". ", "。"} {
+	for _, stop := range []string{". ", ".\n", ".\r", "。"} {
 		if i := strings.Index(text, stop); i > 0 {
 			text = strings.TrimSpace(text[:i+len(stop)])
 		}
+	}
+	if strings.ContainsAny(text, "\n\r\t") || strings.Contains(text, "  ") {
+		text = strings.Join(strings.Fields(text), " ")
 	}
 	return Clip(text, maxRunes)
 }

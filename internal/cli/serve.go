@@ -12,6 +12,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
 	"github.com/mcpack-dev/mcpack/internal/httpserve"
+	"github.com/mcpack-dev/mcpack/internal/pipe"
 )
 
 type serveFlags struct {
@@ -94,7 +95,9 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 	defer stop()
 	if !opts.Shared {
 		go a.reload(watching, watcher, g, f.apply)
-		return g.Server().ServeStdio(ctx, a.stdin, a.stdout)
+		stdin, stdout, restore := pipe.Standard(a.stdin, a.stdout)
+		defer restore()
+		return g.Server().ServeStdio(ctx, stdin, stdout)
 	}
 
 	server, err := httpserve.Listen(f.http, g, a.store, metrics, log)

@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"math"
 	"reflect"
 	"slices"
@@ -171,7 +172,7 @@ func (d *decoder) member(key, name string, v hujson.Value, out reflect.Value, ta
 		return err
 	}
 	var known []string
-	for _, field := range keysOf(out.Type()) {
+	for field := range keysOf(out.Type()) {
 		if known = append(known, field.Tag.Get("json")); field.Tag.Get("json") == name {
 			return d.decode(key, v, out.FieldByIndex(field.Index), field.Tag)
 		}
@@ -185,6 +186,12 @@ func (d *decoder) member(key, name string, v hujson.Value, out reflect.Value, ta
 }
 
 // keysOf returns the fields of a struct that the file can set.
-func keysOf(t reflect.Type) []reflect.StructField {
-	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return f.Tag.Get("json") == "-" })
+func keysOf(t reflect.Type) iter.Seq[reflect.StructField] {
+	return func(yield func(reflect.StructField) bool) {
+		for field := range t.Fields() {
+			if field.Tag.Get("json") != "-" && !yield(field) {
+				return
+			}
+		}
+	}
 }

@@ -37,6 +37,9 @@ func ReadText(path string) ([]byte, error) {
 		return nil, err
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if !bytes.Contains(data, []byte("\n")) { // a lone CR would not end a comment
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	return data, err
 }
 
@@ -51,7 +54,7 @@ func Parse(path string, data []byte) (*Config, error) {
 	// A comment on the last line needs its line break.
 	root, err := hujson.Parse(append(slices.Clip(data), '\n'))
 	if err != nil {
-		return nil, syntaxError(path, err)
+		return nil, syntaxError(path, 1+bytes.Count(bytes.TrimRight(data, " \t\r\n"), []byte("\n")), err)
 	}
 	d := &decoder{file: path, data: data, lines: map[string]int{}}
 	if err := d.decode("", root, reflect.ValueOf(c).Elem(), ""); err != nil {
@@ -66,7 +69,7 @@ func Parse(path string, data []byte) (*Config, error) {
 	return c, nil
 }
 
-func syntaxError(path string, err error) error {
+func syntaxError(path string, lastLine int, err error) error {
 	var line, column int
 	if _, scanErr := fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column); scanErr != nil {
 		return fmt.Errorf("%s: not valid JSON: %w", path, err)
@@ -75,7 +78,7 @@ func syntaxError(path string, err error) error {
 	if strings.HasPrefix(cause, "invalid literal") { // it goes on to quote the value, which may be a secret
 		cause = `invalid value; strings need straight double quotes, and a backslash is written \\`
 	}
-	return fmt.Errorf("%s:%d:%d: not valid JSON: %s", path, line, column, cause)
+	return fmt.Errorf("%s:%d:%d: not valid JSON: %s", path, min(line, lastLine), column, cause)
 }
 
 func (d *decoder) expandSettings(c *Config) error {

@@ -45,7 +45,7 @@ func schemaOf(v reflect.Value, tag reflect.StructTag) (schema rawjson.Object) {
 		return schemaOf(reflect.Zero(t.Elem()), tag)
 	case t.Kind() == reflect.Struct:
 		var properties rawjson.Object
-		for _, field := range keysOf(t) {
+		for field := range keysOf(t) {
 			properties = properties.With(field.Tag.Get("json"), schemaOf(v.FieldByIndex(field.Index), field.Tag).JSON())
 		}
 		set("type", "object")

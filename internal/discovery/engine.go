@@ -51,6 +51,9 @@ type Config struct {
 	// that had to do without it says so.
 	Semantic         *dense.Index
 	SemanticRequired bool
+	// SemanticWait, if set, leaves the index alone until the first search, which
+	// waits this long for it. Otherwise a list starts it, and nothing waits.
+	SemanticWait time.Duration
 
 	Usage         *usage.Recorder
 	RecordQueries bool
@@ -130,7 +133,8 @@ func (c *Connection) count(tally usage.Tally, baseline, list int) {
 type Engine struct {
 	cfg Config
 	// Searches that name the same session take turns, so that it is made once.
-	turns [64]sync.Mutex
+	turns       [64]sync.Mutex
+	firstSearch sync.Once
 
 	mu     sync.Mutex
 	tools  *catalog.Snapshot

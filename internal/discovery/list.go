@@ -72,7 +72,7 @@ func (v *View) List() []json.RawMessage {
 	}
 	_, baseline := v.Tools.Baseline()
 	connection.count(v.Tally, baseline, utf8.RuneCount(rawjson.Array(defs)))
-	if cfg := v.engine.cfg; cfg.Semantic != nil && cfg.Expose != All {
+	if cfg := v.engine.cfg; cfg.Semantic != nil && cfg.SemanticWait == 0 && cfg.Expose != All {
 		cfg.Semantic.Warm(v.Tools)
 	}
 	return defs

@@ -91,7 +91,7 @@ func (v *View) Resolve(call Call) (*catalog.Tool, *Refusal) {
 	if call.Via == CallReadOnlyTool && !t.ReadOnly {
 		return t, v.Deny(t, t.Name+" is not marked read-only. Run it with call_tool.")
 	}
-	if missing := t.Missing(rawjson.ObjectOf(call.Arguments)); len(missing) > 0 {
+	if missing := t.Missing(call.Arguments); len(missing) > 0 {
 		v.Tally.Call(t.Name, 0, true)
 		return t, refuse("%s lacks required arguments: %s.\n%s", t.Name, strings.Join(missing, ", "), SchemaNote(t))
 	}

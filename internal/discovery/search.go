@@ -120,6 +120,11 @@ func (v *View) rank(ctx context.Context, q Query, reply *Reply) (hits []rank.Hit
 	if cfg.Semantic == nil {
 		hits = v.Tools.Search(q.Text, limit)
 	} else {
+		v.engine.firstSearch.Do(func() {
+			ctx, cancel := context.WithTimeout(ctx, cfg.SemanticWait)
+			defer cancel()
+			_ = cfg.Semantic.Wait(ctx, v.Tools) // the state below tells how it went
+		})
 		var state dense.State
 		hits, state = cfg.Semantic.Fuse(ctx, v.Tools, q.Text, v.Tools.Search(q.Text, max(limit, fusionDepth)), limit)
 		if state == dense.Building {

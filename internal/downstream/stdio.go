@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/rpc"
@@ -18,6 +19,8 @@ const lastCallGrace = 2 * time.Second
 type stdioConn struct {
 	client  *Client
 	running sync.WaitGroup
+	waiting atomic.Bool
+	idle    chan func() // to a worker that is waiting
 
 	mu  sync.Mutex
 	out io.Writer
@@ -25,7 +28,7 @@ type stdioConn struct {
 
 // ServeStdio serves one client until its input ends or ctx does.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	conn := &stdioConn{client: s.newClient(ctx, true), out: out}
+	conn := &stdioConn{client: s.newClient(ctx, true), out: out, idle: make(chan func())}
 	c := conn.client
 	defer c.close()
 	ended := make(chan error, 1)
@@ -79,13 +82,39 @@ func (s *stdioConn) receive(line []byte) {
 	r := Request{send: s.send}
 	if batch := splitBatch(line); batch != nil {
 		run := s.client.acceptBatch(batch, r)
-		s.running.Go(func() { _ = s.write(run()) })
+		s.start(func() { _ = s.write(run()) })
 	} else if run := s.client.acceptData(line, r); run != nil {
-		s.running.Go(func() {
+		s.start(func() {
 			if response := run(); response != nil {
 				_ = s.send(response)
 			}
 		})
+	}
+}
+
+// start runs work beside the reader. One worker waits around for the next,
+// because growing a new goroutine's stack is a tenth of the cost of a call.
+func (s *stdioConn) start(work func()) {
+	s.running.Add(1)
+	select {
+	case s.idle <- work:
+	default:
+		go s.work(work)
+	}
+}
+
+func (s *stdioConn) work(work func()) {
+	for work != nil {
+		work()
+		if s.running.Done(); !s.waiting.CompareAndSwap(false, true) {
+			return
+		}
+		select {
+		case work = <-s.idle:
+		case <-s.client.ctx.Done():
+			work = nil
+		}
+		s.waiting.Store(false)
 	}
 }
 

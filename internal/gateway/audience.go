@@ -109,7 +109,7 @@ type audience struct {
 	mu        sync.Mutex
 	peers     map[*downstream.Client]*peer
 	listeners map[*listener]bool
-	due       bool
+	due, warm bool
 }
 
 func (a *audience) peer(c *downstream.Client) *peer {
@@ -165,15 +165,18 @@ func (a *audience) listen(c *downstream.Client, notify func(string, json.RawMess
 
 // changed notes that what is on offer may be different now. It does not block.
 func (g *Gateway) changed() {
-	s := g.setup.Load()
-	if s == nil {
-		return
+	if s := g.setup.Load(); s != nil {
+		s.stale.Store(true)
+		g.review(s.semantic != nil && g.serving())
 	}
-	s.stale.Store(true)
+}
+
+// review has the listeners' lists compared with the current ones soon, and the semantic index warmed if asked.
+func (g *Gateway) review(warm bool) {
 	a := &g.audience
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !a.due && (len(a.listeners) > 0 || s.semantic != nil) {
+	if a.warm = a.warm || warm; !a.due && (len(a.listeners) > 0 || warm) {
 		a.due = true
 		time.AfterFunc(announceDelay, g.announce)
 	}
@@ -183,11 +186,12 @@ func (g *Gateway) announce() {
 	a := &g.audience
 	a.mu.Lock()
 	listeners := slices.Collect(maps.Keys(a.listeners))
-	a.due = false
+	warm := a.warm
+	a.due, a.warm = false, false
 	a.mu.Unlock()
 
 	s := g.setup.Load()
-	if g.serving() {
+	if warm {
 		s.warm()
 	}
 	prints := map[[2]string]fingerprint{} // by role and list method

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpack-dev/mcpack/internal/catalog"
 	"github.com/mcpack-dev/mcpack/internal/config"
@@ -40,17 +41,24 @@ func (s *setup) catalog() *discovery.Catalog {
 		return s.current
 	}
 	next, changed := &discovery.Catalog{}, s.current == nil
-	tools := slices.Clone(s.builtins)
+	var parsing sync.WaitGroup
 	for _, b := range s.backends {
 		status := b.Status()
 		server := discovery.Server{Name: b.Name, Prefix: b.prefix, Known: status.Listing != nil, Trouble: b.trouble(status)}
 		if server.Known {
 			server.Instructions = status.Listing.Instructions
-			changed = b.update(status.Listing.Lists[rpc.ListTools]) || changed
+			if listed := status.Listing.Lists[rpc.ListTools]; !b.has(listed) {
+				changed = true
+				parsing.Go(func() { b.parse(listed) })
+			}
 		}
-		next.Servers, tools = append(next.Servers, server), append(tools, b.tools...)
+		next.Servers = append(next.Servers, server)
 	}
-	if changed {
+	if parsing.Wait(); changed {
+		tools := slices.Clone(s.builtins)
+		for _, b := range s.backends {
+			tools = append(tools, b.tools...)
+		}
 		next.Tools = catalog.New(tools)
 	} else {
 		next.Tools = s.current.Tools
@@ -79,11 +87,12 @@ func (b *backend) trouble(status upstream.Status) string {
 	return ""
 }
 
-// update reads the server's definitions if they are new, and reports whether they were.
-func (b *backend) update(listed []json.RawMessage) bool {
-	if len(listed) == len(b.parsed) && (len(listed) == 0 || &listed[0] == &b.parsed[0]) {
-		return false
-	}
+// has reports whether b.tools came from this very list.
+func (b *backend) has(listed []json.RawMessage) bool {
+	return len(listed) == len(b.parsed) && (len(listed) == 0 || &listed[0] == &b.parsed[0])
+}
+
+func (b *backend) parse(listed []json.RawMessage) {
 	b.parsed, b.tools, b.problems = listed, nil, nil
 	seen := map[string]bool{}
 	for _, def := range listed {
@@ -100,7 +109,6 @@ func (b *backend) update(listed []json.RawMessage) bool {
 			b.tools = append(b.tools, b.adopt(t))
 		}
 	}
-	return true
 }
 
 func (b *backend) problem(text string) {

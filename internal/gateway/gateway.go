@@ -146,7 +146,11 @@ func (g *Gateway) meet(r *downstream.Request) {
 func (g *Gateway) serving() bool { return g.opts.Shared || g.opener.Load() != nil }
 
 // Prepare starts, in the background, the servers whose tools are not known.
-func (g *Gateway) Prepare() { g.setup.Load().prepare() }
+// A shared gateway also readies its semantic index.
+func (g *Gateway) Prepare() {
+	g.setup.Load().prepare()
+	g.review(g.opts.Shared)
+}
 
 // relayedCapabilities is what a legacy server is told that its client supports.
 // A shared one is not told of roots, which would let one caller redraw, for

@@ -39,7 +39,7 @@ func (x *exchange) list(ctx context.Context) (json.RawMessage, error) {
 		entries = x.setup.entries(view, method)
 	}
 	x.peer.listener.told(method, entries)
-	x.changed() // in case the list is out of date already
+	x.review(false) // in case the list is out of date already
 	return rawjson.Object{{Key: upstream.ListField(method), Value: rawjson.Array(entries)}}.JSON(), nil
 }
 

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"path/filepath"
+	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/dense"
@@ -9,6 +10,11 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/downstream"
 	"github.com/mcpack-dev/mcpack/semantic"
 )
+
+// modelWait is how long a first search waits for a local model and its cached
+// vectors. Loading them sooner would cost every client's process the memory,
+// whether or not it ever searched.
+const modelWait = 2 * time.Second
 
 // A semanticIndex is the index and the model behind it. Nil means keywords only.
 type semanticIndex struct {
@@ -51,7 +57,7 @@ func (s *semanticIndex) close() {
 	}
 }
 
-// warm starts to embed the tools that are known, so that the first search need not.
+// warm starts to embed the tools that are known. Servers have just listed them, so some may be new.
 func (s *setup) warm() {
 	if s.semantic != nil && s.cfg.Expose != string(discovery.All) {
 		s.semantic.Warm(s.viewFor(downstream.Identity{}).Tools)

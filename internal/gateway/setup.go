@@ -19,6 +19,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/login"
 	"github.com/mcpack-dev/mcpack/internal/packtools"
 	"github.com/mcpack-dev/mcpack/internal/policy"
+	"github.com/mcpack-dev/mcpack/internal/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 	"github.com/mcpack-dev/mcpack/internal/shrink"
 	"github.com/mcpack-dev/mcpack/internal/upstream"
@@ -98,9 +99,13 @@ func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
 	if err := g.addBuiltins(s); err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(cfg.MCPServers)) {
-		s.backends = append(s.backends, g.newBackend(name, cfg.MCPServers[name], old.backend(name)))
+	names := slices.Sorted(maps.Keys(cfg.MCPServers))
+	s.backends = make([]*backend, len(names))
+	var loading sync.WaitGroup // of cached listings
+	for i, name := range names {
+		loading.Go(func() { s.backends[i] = g.newBackend(name, cfg.MCPServers[name], old.backend(name)) })
 	}
+	loading.Wait()
 	engine := discovery.Config{
 		Expose: discovery.Expose(cfg.Expose), Roles: roles, Pinned: pinned, MaxResults: cfg.Search.MaxResults, FullDetail: cfg.Search.Detail == "full",
 		Sessions: g.opts.Store, SessionTTL: cfg.Session.TTL, RecordQueries: cfg.Usage.RecordQueries, Log: g.log,
@@ -117,6 +122,9 @@ func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
 		}
 		if s.semantic = g.newSemanticIndex(cfg.Search, old.semantic); s.semantic != nil {
 			engine.Semantic, engine.SemanticRequired = s.semantic.Index, cfg.Search.Semantic == "on"
+			if s.semantic.local != nil && !g.opts.Shared {
+				engine.SemanticWait = modelWait
+			}
 		}
 	}
 	s.engine = discovery.New(engine)
@@ -139,7 +147,7 @@ func (g *Gateway) addBuiltins(s *setup) error {
 		History: History{Store: g.opts.Store, RecordQueries: cfg.Usage.RecordQueries, flush: g.usage.Flush},
 	})
 	for _, def := range s.pack.Definitions() {
-		t, err := catalog.Parse(def)
+		t, err := catalog.Parse(rawjson.Compact(def))
 		if err != nil {
 			return err
 		}

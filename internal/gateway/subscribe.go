@@ -108,6 +108,6 @@ func (x *exchange) followLists(l *listener, wanted rawjson.Object) (agreed rawjs
 			l.told(list.method, x.setup.entries(view, list.method))
 		}
 	}
-	x.changed() // in case a list is out of date already
+	x.review(false) // in case a list is out of date already
 	return agreed
 }

@@ -80,6 +80,9 @@ func (m *Metrics) Observe(e gateway.Event) {
 
 // Audit logs a gateway's event as one line.
 func Audit(log *slog.Logger, e gateway.Event) {
+	if !log.Enabled(context.Background(), slog.LevelInfo) {
+		return
+	}
 	event := "call"
 	if e.Outcome == gateway.Denied {
 		event = "denial"

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,7 +23,7 @@ func NewRoles(definitions map[string][]string) (Roles, error) {
 	r := Roles{sets: map[string]Set{}}
 	for _, name := range slices.Sorted(maps.Keys(definitions)) {
 		if name == "" {
-			return Roles{}, fmt.Errorf("a role has an empty name; give it one")
+			return Roles{}, errors.New("a role has an empty name; give it one")
 		}
 		if _, err := r.resolve(definitions, name, nil); err != nil {
 			return Roles{}, err
@@ -47,6 +48,8 @@ func (r *Roles) resolve(definitions map[string][]string, name string, path []str
 			if part, err = r.resolve(definitions, entry, append(path, name)); err != nil {
 				return Set{}, err
 			}
+		} else if _, isRole := definitions[strings.TrimPrefix(entry, "!")]; isRole {
+			return Set{}, fmt.Errorf("role %q: %s is a role, which cannot be denied; deny its tools by pattern", name, entry[1:])
 		} else if part, err = NewSet([]string{entry}); err != nil {
 			return Set{}, fmt.Errorf("role %q: %w", name, err)
 		}

@@ -29,8 +29,8 @@ type Command struct {
 
 // A Process is a running program and everything that it started.
 type Process struct {
-	Stdin  io.WriteCloser
-	Stdout io.ReadCloser
+	Stdin  *os.File
+	Stdout *os.File
 
 	family *family
 	exited chan struct{}

@@ -56,62 +56,19 @@ type Index struct {
 	scratch   sync.Pool
 }
 
-// New indexes size documents. text returns one field of one document.
+// New indexes size documents. text returns one field of one document, and is called concurrently.
 func New(fields []Field, size int, text func(doc, field int) string) *Index {
-	x := &Index{size: size, stems: map[string]int32{}, words: map[string]int32{}}
+	x := &Index{size: size}
 	x.spellings = sync.OnceValue(x.sortedSpellings)
 	x.scratch.New = func() any { return newTally(size) }
-	x.post(fields, x.read(len(fields), text))
+	x.post(fields, x.merge(readShards(len(fields), size, text)))
 	return x
-}
-
-// A corpus is all the text as term ids, field after field, document after document.
-type corpus struct {
-	terms   []int32
-	ends    []int32 // where each field's terms end
-	lengths []int32 // each field's length in plain words
-}
-
-func (x *Index) read(fields int, text func(doc, field int) string) corpus {
-	c := corpus{ends: make([]int32, 0, x.size*fields), lengths: make([]int32, 0, x.size*fields)}
-	var length int32
-	s := splitter{emit: func(word []byte, kind wordKind) {
-		id, ok := x.words[string(word)]
-		if !ok {
-			id = x.addWord(string(word))
-		}
-		if kind == plain {
-			length++
-		} else {
-			id = ^id
-		}
-		c.terms = append(c.terms, id)
-	}}
-	for doc := range x.size {
-		for field := range fields {
-			length = 0
-			s.split(text(doc, field))
-			c.ends, c.lengths = append(c.ends, int32(len(c.terms))), append(c.lengths, length)
-		}
-	}
-	return c
-}
-
-func (x *Index) addWord(word string) int32 {
-	root := stem(word)
-	id, ok := x.stems[root]
-	if !ok {
-		id = int32(len(x.terms))
-		x.stems[root] = id
-		x.terms = append(x.terms, term{stem: root})
-	}
-	x.words[word] = id
-	return id
 }
 
 // post turns the corpus into postings whose scores need only be added up.
 func (x *Index) post(fields []Field, c corpus) {
 	means := meanLengths(c.lengths, len(fields))
+	x.reserve(c, len(fields))
 	var start int32
 	for i, end := range c.ends {
 		doc, f, length := int32(i/len(fields)), fields[i%len(fields)], float64(max(c.lengths[i], 1))
@@ -139,6 +96,27 @@ func (x *Index) post(fields []Field, c corpus) {
 			p := &t.postings[j]
 			p.impact = p.impact * (saturation + 1) / (p.impact + saturation)
 		}
+	}
+}
+
+// reserve gives every term the room for its postings, in one allocation.
+func (x *Index) reserve(c corpus, fields int) {
+	counts, lastDoc := make([]int32, len(x.terms)), make([]int32, len(x.terms))
+	var start, total int32
+	for doc := range int32(x.size) {
+		end := c.ends[int(doc+1)*fields-1]
+		for _, id := range c.terms[start:end] {
+			if id = max(id, ^id); lastDoc[id] != doc+1 {
+				lastDoc[id] = doc + 1
+				counts[id]++
+				total++
+			}
+		}
+		start = end
+	}
+	room := make([]posting, total)
+	for i, n := range counts {
+		x.terms[i].postings, room = room[:0:n], room[n:]
 	}
 }
 

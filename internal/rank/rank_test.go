@@ -92,7 +92,7 @@ func TestARareVerbDoesNotOutweighTheNoun(t *testing.T) {
 func TestOrderIsDeterministic(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	words := strings.Fields("create list order invoice user repo file branch")
-	texts := make([]string, 500)
+	texts := make([]string, 1500)
 	for i := range texts {
 		texts[i] = fmt.Sprint(words[random.IntN(8)], " ", words[random.IntN(8)], " ", words[random.IntN(8)])
 	}

@@ -48,6 +48,19 @@ func (s *splitter) split(text string) {
 // word emits the word at i, in parts if it is in camel case, and returns its end.
 func (s *splitter) word(text string, i int) int {
 	start, part := i, i
+	// Most words are ASCII with no capital after the first letter.
+	if c := text[i]; c < utf8.RuneSelf {
+		end := i + 1
+		for end < len(text) && ('a' <= text[end] && text[end] <= 'z' || '0' <= text[end] && text[end] <= '9') {
+			end++
+		}
+		if (end == len(text) || text[end] < utf8.RuneSelf && !inWord(rune(text[end]))) && end-i <= maxWordBytes {
+			s.buf = append(s.buf[:0], text[i:end]...)
+			s.buf[0] |= 0x20 // digits have that bit already
+			s.emit(s.buf, plain)
+			return end
+		}
+	}
 	var prev rune
 	for i < len(text) {
 		r, size := decode(text, i)
@@ -142,6 +155,9 @@ func unspaced(r rune) bool {
 func fold(text string) string {
 	if isASCII(text) {
 		return text
+	}
+	if norm.NFKD.IsNormalString(text) && !strings.ContainsFunc(text, func(r rune) bool { return r == 'ß' || unicode.IsMark(r) || unspaced(r) }) {
+		return text // all that is not ASCII in it is dashes, quotes and the like
 	}
 	bare := strings.Map(func(r rune) rune {
 		if 0x0300 <= r && r <= 0x036F {

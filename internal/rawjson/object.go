@@ -56,6 +56,9 @@ func (o Object) Array(key string) []json.RawMessage { return ArrayOf(o.Get(key))
 // With returns o with key set to value: in its old place, or else at the end.
 // A nil value removes the key.
 func (o Object) With(key string, value json.RawMessage) Object {
+	if value == nil {
+		return o.Without(key)
+	}
 	out := make(Object, 0, len(o)+1)
 	for _, m := range o {
 		if m.Key != key {
@@ -72,7 +75,11 @@ func (o Object) With(key string, value json.RawMessage) Object {
 
 // Without returns o less the given keys.
 func (o Object) Without(keys ...string) Object {
-	return slices.DeleteFunc(slices.Clone(o), func(m Member) bool { return slices.Contains(keys, m.Key) })
+	unwanted := func(m Member) bool { return slices.Contains(keys, m.Key) }
+	if !slices.ContainsFunc(o, unwanted) {
+		return slices.Clip(o)
+	}
+	return slices.DeleteFunc(slices.Clone(o), unwanted)
 }
 
 // JSON writes the object out.

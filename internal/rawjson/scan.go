@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"unsafe"
 )
 
 var (
@@ -25,6 +26,12 @@ func skipSpace(b []byte, i int) int {
 
 // skipString returns the index after the string that opens at i, or -1.
 func skipString(b []byte, i int) int {
+	// Most strings are short, and end before a vectorised search has got going.
+	for short := min(i+16, len(b)); i+1 < short && b[i+1] != '\\'; i++ {
+		if b[i+1] == '"' {
+			return i + 2
+		}
+	}
 	for i++; ; i++ {
 		n := bytes.IndexByte(b[i:], '"')
 		if n < 0 {
@@ -102,10 +109,9 @@ func items(b []byte, open, end byte, item func(i int) int) bool {
 	return false
 }
 
-// ParseObject splits an object into its members. The values share b's memory.
-func ParseObject(b []byte) (Object, error) {
-	o := make(Object, 0, 4)
-	ok := items(b, '{', '}', func(i int) int {
+// members calls visit with each member of the object in b, its key still quoted.
+func members(b []byte, visit func(key, value []byte)) bool {
+	return items(b, '{', '}', func(i int) int {
 		if b[i] != '"' {
 			return -1
 		}
@@ -113,20 +119,47 @@ func ParseObject(b []byte) (Object, error) {
 		if end < 0 {
 			return -1
 		}
-		key := String(b[i:end])
+		key := b[i:end]
 		if i = skipSpace(b, end); i == len(b) || b[i] != ':' {
 			return -1
 		}
 		i = skipSpace(b, i+1)
 		if end = skipValue(b, i); end >= 0 {
-			o = append(o, Member{key, b[i:end:end]})
+			visit(key, b[i:end:end])
 		}
 		return end
 	})
-	if !ok {
+}
+
+// keyText decodes a key. One without escapes shares quoted's memory.
+func keyText(quoted []byte) string {
+	if len(quoted) == len(`""`) || bytes.IndexByte(quoted, '\\') >= 0 {
+		return String(quoted)
+	}
+	return unsafe.String(&quoted[1], len(quoted)-len(`""`))
+}
+
+// ParseObject splits an object into its members. Keys and values share b's
+// memory, so b must not change afterwards.
+func ParseObject(b []byte) (Object, error) {
+	var few [8]Member
+	o := few[:0]
+	if !members(b, func(key, value []byte) { o = append(o, Member{keyText(key), value}) }) {
 		return nil, errNotObject
 	}
-	return o, nil
+	return append(make(Object, 0, len(o)), o...), nil
+}
+
+// Field returns one member of the object in b, or nil. It allocates nothing.
+func Field(b []byte, key string) (found json.RawMessage) {
+	if !members(b, func(k, value []byte) {
+		if keyText(k) == key {
+			found = value
+		}
+	}) {
+		return nil
+	}
+	return found
 }
 
 // ParseArray splits an array into its elements, which share b's memory.

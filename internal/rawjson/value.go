@@ -44,6 +44,14 @@ func String(b []byte) string {
 	return s
 }
 
+// AppendText appends what [String] returns for value.
+func AppendText(b, value []byte) []byte {
+	if IsString(value) && bytes.IndexByte(value, '\\') < 0 {
+		return append(b, value[1:len(value)-1]...)
+	}
+	return append(b, String(value)...)
+}
+
 // Quote encodes s as a JSON string, with no more escapes than JSON needs.
 func Quote(s string) json.RawMessage { return AppendQuote(make([]byte, 0, len(s)+2), s) }
 

@@ -46,11 +46,11 @@ func newHTTPClient(transport http.RoundTripper) *http.Client {
 
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
 
-// request makes a request with the config's headers. m is its body, or nil.
-func (r *remote) request(ctx context.Context, method, url string, m *rpc.Message) (*http.Request, error) {
+// request makes a request with the config's headers. line is its body, or nil.
+func (r *remote) request(ctx context.Context, method, url string, line []byte) (*http.Request, error) {
 	var body io.Reader
-	if m != nil {
-		body = bytes.NewReader(m.Line())
+	if line != nil {
+		body = bytes.NewReader(line)
 	}
 	req, err := http.NewRequestWithContext(ctx, method, url, body)
 	if err != nil {
@@ -61,7 +61,7 @@ func (r *remote) request(ctx context.Context, method, url string, m *rpc.Message
 		req.Header.Set(name, value)
 	}
 	req.Host = cmp.Or(req.Header.Get("Host"), req.Host)
-	if req.Header.Set("Accept", eventStream); m != nil {
+	if req.Header.Set("Accept", eventStream); line != nil {
 		req.Header.Set("Accept", "application/json, "+eventStream)
 		req.Header.Set("Content-Type", "application/json")
 	}

@@ -53,26 +53,26 @@ func dialSSE(ctx context.Context, r remote) error {
 	return nil
 }
 
-func (t *sseTransport) send(m *rpc.Message, c *call) { t.outbox.add(m, c) }
+func (t *sseTransport) send(m *rpc.Message, c *call) { t.outbox.add(m.Line(), c, nil) }
 
-func (t *sseTransport) write(m *rpc.Message, c *call) {
+func (t *sseTransport) write(line []byte, c *call) {
 	accepted, done := context.WithCancel(t.conn.ctx)
 	go func() {
 		defer done()
-		if err := t.post(m, c); err != nil && c != nil {
+		if err := t.post(line, c); err != nil && c != nil {
 			c.fail(err)
 		}
 	}()
 	sleep(accepted, orderGrace)
 }
 
-func (t *sseTransport) post(m *rpc.Message, c *call) error {
+func (t *sseTransport) post(line []byte, c *call) error {
 	ctx, cancel := context.WithCancel(t.conn.ctx)
 	defer cancel()
 	if c != nil {
 		defer context.AfterFunc(c.ctx, func() { time.AfterFunc(streamGrace, cancel) })()
 	}
-	req, err := t.request(ctx, http.MethodPost, t.endpoint, m)
+	req, err := t.request(ctx, http.MethodPost, t.endpoint, line)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/pipe"
 	"github.com/mcpack-dev/mcpack/internal/process"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
@@ -23,6 +24,7 @@ const (
 type stdioTransport struct {
 	conn    *conn
 	process *process.Process
+	stdin   pipe.Writer
 	stderr  *stderrTail
 	outbox  *outbox
 }
@@ -34,7 +36,7 @@ func dialStdio(c *conn, def config.Server) error {
 	if err != nil {
 		return err
 	}
-	c.transport = t
+	c.transport, t.stdin = t, pipe.NewWriter(t.process.Stdin)
 	drained := make(chan struct{})
 	go t.read(drained)
 	go t.outbox.run(c.ctx, t.write)
@@ -42,19 +44,28 @@ func dialStdio(c *conn, def config.Server) error {
 	return nil
 }
 
-func (t *stdioTransport) send(m *rpc.Message, c *call) { t.outbox.add(m, c) }
+// send writes on the caller's goroutine as far as it can without waiting, which is nearly always all.
+func (t *stdioTransport) send(m *rpc.Message, c *call) {
+	t.outbox.add(m.Line(), c, func(line []byte, c *call) []byte { return t.transfer(t.stdin.TryWrite, line, c) })
+}
 
-func (t *stdioTransport) write(m *rpc.Message, c *call) {
-	if n, err := t.process.Stdin.Write(m.Line()); err != nil {
-		if n == 0 && c != nil {
-			c.sent.Store(false)
-		}
-		t.process.Stop() // watch reports how it ended
+func (t *stdioTransport) write(line []byte, c *call) { t.transfer(t.stdin.Write, line, c) }
+
+// transfer returns what is left to write.
+func (t *stdioTransport) transfer(write func([]byte) (int, error), line []byte, c *call) []byte {
+	n, err := write(line)
+	if err == nil {
+		return line[n:]
 	}
+	if n == 0 && c != nil {
+		c.sent.Store(false)
+	}
+	go t.process.Stop() // watch reports how it ended
+	return nil
 }
 
 func (t *stdioTransport) read(drained chan<- struct{}) {
-	lines := rpc.NewLineReader(t.process.Stdout, rpc.MaxMessage)
+	lines := rpc.NewLineReader(pipe.NewReader(t.process.Stdout), rpc.MaxMessage)
 	for {
 		line, err := lines.Next()
 		if err == nil {

@@ -50,8 +50,8 @@ func (t *streamableTransport) send(m *rpc.Message, c *call) {
 	}
 }
 
-func (t *streamableTransport) do(ctx context.Context, method string, m *rpc.Message, prepare func(http.Header)) (*http.Response, error) {
-	req, err := t.request(ctx, method, t.url, m)
+func (t *streamableTransport) do(ctx context.Context, method string, line []byte, prepare func(http.Header)) (*http.Response, error) {
+	req, err := t.request(ctx, method, t.url, line)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (t *streamableTransport) do(ctx context.Context, method string, m *rpc.Mess
 func (t *streamableTransport) note(m *rpc.Message) {
 	ctx, cancel := context.WithTimeout(t.conn.ctx, noteTimeout)
 	defer cancel()
-	if resp, err := t.do(ctx, http.MethodPost, m, nil); err == nil {
+	if resp, err := t.do(ctx, http.MethodPost, m.Line(), nil); err == nil {
 		resp.Body.Close()
 	} else if t.conn.alive() {
 		t.conn.log.Debug("a message was not delivered", "method", m.Method, "error", t.conn.mask(err.Error()))
@@ -91,7 +91,7 @@ func (t *streamableTransport) post(m *rpc.Message, c *call) {
 	defer cancel()
 	defer context.AfterFunc(c.ctx, func() { time.AfterFunc(streamGrace, cancel) })()
 
-	resp, err := t.do(ctx, http.MethodPost, m, func(h http.Header) {
+	resp, err := t.do(ctx, http.MethodPost, m.Line(), func(h http.Header) {
 		if t.conn.modern() {
 			for _, mirror := range append(rpc.Mirrors(c.Method, c.Params), rpc.ArgumentMirrors(c.Schema, c.Params.Get("arguments"))...) {
 				mirror.Set(h)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"math"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -60,42 +61,48 @@ type Tally struct {
 }
 
 // Add adds n to today's counter.
-func (t Tally) Add(m Metric, name string, n int) {
+func (t Tally) Add(m Metric, name string, n int) { t.add(count{m, name, n}) }
+
+type count struct {
+	metric Metric
+	name   string
+	n      int
+}
+
+func (t Tally) add(counts ...count) {
 	r := t.recorder
-	if r == nil || n == 0 {
+	if r == nil {
 		return
 	}
-	key := Key{Owner: t.owner, Role: t.role, Metric: m, Name: name}
+	key := Key{Owner: t.owner, Role: t.role}
 	if r.sink != nil { // in memory alone, days would pile up without end
 		key.Day = DayOf(time.Now())
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, known := r.pending[key]; !known {
-		if len(r.pending) >= maxPending || m == MissedQuery && r.queries >= maxPendingQueries {
-			return
+	for _, c := range counts {
+		key.Metric, key.Name = c.metric, c.name
+		full := len(r.pending) >= maxPending || c.metric == MissedQuery && r.queries >= maxPendingQueries
+		if c.n == 0 || full && r.pending[key] == 0 {
+			continue
 		}
-		if m == MissedQuery {
+		if c.metric == MissedQuery && r.pending[key] == 0 {
 			r.queries++
 		}
+		r.pending[key] += int64(c.n)
 	}
-	r.pending[key] += int64(n)
 	r.schedule()
 }
 
 // Call counts one finished call of a tool.
 func (t Tally) Call(tool string, took time.Duration, failed bool) {
-	t.Add(Calls, tool, 1)
-	t.Add(CallMicros, tool, int(took.Microseconds()))
+	bucket, _ := slices.BinarySearch(latencyBounds[:len(latencyBounds)-1], (took + time.Millisecond - 1).Milliseconds())
+	failures := 0
 	if failed {
-		t.Add(Errors, tool, 1)
+		failures = 1
 	}
-	for _, bound := range latencyBounds {
-		if took <= time.Duration(bound)*time.Millisecond {
-			t.Add(Latency, strconv.FormatInt(bound, 10), 1)
-			return
-		}
-	}
+	t.add(count{Calls, tool, 1}, count{Errors, tool, failures}, count{CallMicros, tool, int(took.Microseconds())},
+		count{Latency, strconv.FormatInt(latencyBounds[bucket], 10), 1})
 }
 
 func (r *Recorder) schedule() {
@@ -120,28 +127,37 @@ func (r *Recorder) Flush() {
 	defer r.flushing.Unlock()
 	r.mu.Lock()
 	batch, queries := r.pending, r.queries
+	r.pending, r.queries = Counters{}, 0
+	r.mu.Unlock()
+	err := r.write(batch)
+
+	// The timer stands until now, so that a slow store does not get flushes queueing up.
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.timer != nil {
 		r.timer.Stop()
 	}
-	r.pending, r.queries, r.timer = Counters{}, 0, nil
-	r.mu.Unlock()
-	if len(batch) == 0 {
-		return
+	if r.timer = nil; err != nil {
+		r.pending.Add(batch)
+		r.queries += queries
 	}
+	if len(r.pending) > 0 {
+		r.schedule()
+	}
+}
 
+func (r *Recorder) write(batch Counters) error {
+	if len(batch) == 0 {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
 	defer cancel()
 	err := r.sink.AddUsage(ctx, batch)
 	if err != nil && !r.warned {
 		r.log.Warn("usage cannot be recorded for now", "error", err)
 	}
-	if r.warned = err != nil; err != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.pending.Add(batch)
-		r.queries += queries
-		r.schedule()
-	}
+	r.warned = err != nil
+	return err
 }
 
 // Close writes what is pending and stops the background work.
