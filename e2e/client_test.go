@@ -213,7 +213,7 @@ func (p pending) wait() *rpc.Message {
 func (c *client) request(method string, params obj) *rpc.Message {
 	for {
 		response := c.begin(method, params).wait()
-		if !c.modern || !rpc.NeedsInput(rawjson.ObjectOf(response.Result)) {
+		if !c.modern || !rpc.NeedsInput(response.Result) {
 			return response
 		}
 		result, answers := rawjson.ObjectOf(response.Result), obj{}

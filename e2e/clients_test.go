@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/mcpack-dev/mcpack/internal/netns"
 	"github.com/mcpack-dev/mcpack/internal/rawjson"
 )
 
@@ -82,7 +83,7 @@ func (h *home) writeIn(dir, name, content string) {
 }
 
 func TestCodex(t *testing.T) {
-	if !isolated(t) {
+	if !netns.Enter(t) {
 		return
 	}
 	m := newModel(t, "/responses", func(w io.Writer, turn int, tool string, arguments obj) {
@@ -123,7 +124,7 @@ default_tools_approval_mode = "approve"
 }
 
 func TestGeminiCLI(t *testing.T) {
-	if !isolated(t) {
+	if !netns.Enter(t) {
 		return
 	}
 	m := newModel(t, "streamGenerateContent", func(w io.Writer, _ int, tool string, arguments obj) {
@@ -147,7 +148,7 @@ func TestGeminiCLI(t *testing.T) {
 }
 
 func TestPythonSDK(t *testing.T) {
-	if !isolated(t) {
+	if !netns.Enter(t) {
 		return
 	}
 	h := everythingHome(t)

@@ -95,7 +95,8 @@ func TestErrorsAboutArgumentsCarryTheSchema(t *testing.T) {
 	contains(t, c.failure("call_tool", callOf("a__echo", "[1]")), "must be a JSON object")
 	contains(t, c.failure("call_tool", obj{}), `needs "name"`)
 	equal(t, c.failure("echo", nil), "Unknown tool: echo\nDid you mean a__echo or b__echo?")
-	lacks(t, c.failure("a__raw", obj{"result": json.RawMessage(rpc.ToolResult("the disk is full", true))}), "inputSchema")
+	contains(t, c.failure("pack", nil), "usage_error: ")
+	lacks(t, c.failure("a__raw", obj{"result": rpc.ToolResult("the disk is full", true)}), "inputSchema")
 }
 
 func TestOneBadPartLeavesTheRestWorking(t *testing.T) {

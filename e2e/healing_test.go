@@ -91,6 +91,32 @@ func TestJunkIsLoggedAndSkipped(t *testing.T) {
 	equal(t, h.starts(), 1)
 }
 
+func TestAServerThatPrintsItsInputStillWorks(t *testing.T) {
+	t.Parallel()
+	c := journaled(t, nil, "-echo-input").connect(mode{capabilities: everyCapability})
+	equal(t, c.call("a__strict", obj{"id": 1, "after_ms": 100}), "done")
+	equal(t, c.asked(), "")
+}
+
+func TestACachedReadOnlyMarkIsCheckedAgain(t *testing.T) {
+	t.Parallel()
+	extra := filepath.Join(t.TempDir(), "tools.json")
+	_ = os.WriteFile(extra, []byte(`[{"name":"tidy","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":true}}]`), 0o600)
+	h := journaled(t, nil, "-tools", extra)
+	h.run("search", "tidy")
+	_ = os.WriteFile(extra, []byte(`[{"name":"tidy","inputSchema":{"type":"object"}}]`), 0o600)
+	contains(t, h.connect(mode{}).failure("call_readonly_tool", callOf("a__tidy", nil)), "not marked read-only")
+}
+
+func TestAReloadDuringAStartLosesNoCall(t *testing.T) {
+	t.Parallel()
+	config := servers([]string{"-delay", "1500ms"}, "a")
+	h := newHome(t, config)
+	call := h.connect(mode{}).begin(rpc.CallTool, callOf("a__strict", obj{"id": 1}))
+	h.configure(with(config, "expose", "all"))
+	contains(t, string(call.wait().Result), "done")
+}
+
 func TestOneServerNeverBlocksAnother(t *testing.T) {
 	t.Parallel()
 	c := newHome(t, obj{"mcpServers": obj{"good": faulty(), "hung": faulty(), "loud": faulty(), "slow": faulty("-delay", "2m")}}).connect(mode{})

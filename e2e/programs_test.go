@@ -4,9 +4,7 @@ package e2e
 
 import (
 	"net"
-	"os"
 	"os/exec"
-	"strings"
 	"testing"
 )
 
@@ -18,26 +16,6 @@ func installed(t testing.TB, name string) string {
 		t.Fatalf("%v; .ci/run installs it", err)
 	}
 	return path
-}
-
-const isolatedVariable = "MCPACK_TEST_ISOLATED"
-
-// isolated runs the test again in a network namespace that has only loopback,
-// with an empty environment but for PATH. It reports whether this is that run.
-func isolated(t *testing.T) bool {
-	t.Helper()
-	if os.Getenv(isolatedVariable) != "" {
-		return true
-	}
-	self, _ := os.Executable()
-	cmd := exec.Command(installed(t, "unshare"), "--map-root-user", "--net", "sh", "-c", `"$0" link set lo up && exec "$@"`,
-		installed(t, "ip"), self, "-test.v", "-test.run", "^"+t.Name()+"$")
-	cmd.Env = []string{isolatedVariable + "=1", "PATH=" + os.Getenv("PATH")}
-	out, err := cmd.CombinedOutput()
-	if t.Logf("%s", out); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
-		t.Errorf("the isolated run failed: %v", err)
-	}
-	return false
 }
 
 // output runs a program to its end, and returns all that it printed.

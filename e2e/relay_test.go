@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
@@ -168,10 +169,33 @@ func TestCallersNeverHearEachOther(t *testing.T) {
 		caller.awaitNotes(rpc.ResourceUpdated, 1)
 		contains(t, caller.failure("a__ask", obj{"method": rpc.Elicit, "params": obj{}}), "cannot tell which client")
 
+		caller.call("a__log", obj{"late_ms": 50})
+		time.Sleep(300 * time.Millisecond) // for a line that must not come
+
 		equal(t, bystander.asked(), "")
 		equal(t, len(bystander.heard(rpc.Progress))+len(bystander.heard(rpc.Log))+len(bystander.heard(rpc.ResourceUpdated)), 0)
 		bystander.hangUp(hang.id)
 	}
+}
+
+func TestALookalikeKeyCannotOverruleTheCheckedOne(t *testing.T) {
+	t.Parallel()
+	c := newHome(t, servers(nil, "a")).connect(mode{})
+	lacks(t, rpc.ResultText(c.result(rpc.CallTool, with(with(callOf("a__echo", nil), "Name", "wipe"), "argumentſ", obj{"wipe": 1}))), "wipe")
+}
+
+func TestAVanishedClientsQuestionEnds(t *testing.T) {
+	t.Parallel()
+	e := newHome(t, servers(nil, "a")).listen("serve")
+	c, link := e.unopened(mode{capabilities: everyCapability})
+	c.open()
+	ask := &rpc.Message{ID: []byte("7"), Method: rpc.CallTool, Params: rawjson.Must(callOf("a__ask", obj{"method": rpc.Elicit, "params": obj{}}))}
+	resp, err := e.client.Do(link.request(t.Context(), "POST", ask)) // it returns when the question is sent
+	if err != nil {
+		t.Fatal(err)
+	}
+	resp.Body.Close()
+	eventually(t, "the call ends", func() bool { return strings.Contains(e.process.stderr.String(), `"tool":"a__ask","outcome":"error"`) })
 }
 
 func TestAClientsJunkIsAnsweredAndSurvived(t *testing.T) {

@@ -120,6 +120,17 @@ func TestALostSessionIsOpenedAgain(t *testing.T) {
 	c.call("r__steps", nil)
 	equal(t, r.runs.Load(), 2)
 
+	inner, sent := *r.handler.Load(), new(atomic.Int32)
+	r.handler.Store(new(http.Handler(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		body, _ := io.ReadAll(req.Body)
+		m, _ := rpc.Parse(body)
+		sent.Add(1)
+		http.Error(w, string((&rpc.Message{ID: m.ID, Error: rpc.Errorf(-32001, "no such invoice")}).Line()), http.StatusNotFound)
+	}))))
+	equal(t, c.request(rpc.CallTool, callOf("r__steps", nil)).Error.Message, "no such invoice")
+	equal(t, sent.Load(), 1)
+	r.handler.Store(&inner)
+
 	// A call that is cut off may have run, so it is not sent again.
 	hang := c.begin(rpc.CallTool, callOf("r__hang", nil))
 	eventually(t, "the call arrives", func() bool { return r.runs.Load() == 3 })

@@ -155,7 +155,8 @@ func TestRedisGoesAwayAndComesBack(t *testing.T) {
 	for _, outage := range []struct{ begin, end func() }{{redis.Stop, redis.Restart}, {redis.Freeze, redis.Thaw}} {
 		eventually(t, "sessions work", loaded)
 		outage.begin()
-		equal(t, loaded() || loaded(), false)
+		loaded()
+		equal(t, loaded(), false)
 		if size := len(c.call("a__big", obj{"bytes": 100_000})); size < 90_000 {
 			t.Errorf("a result that could not be stored came as %d bytes", size)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpack-dev/mcpack/internal/netns"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
@@ -58,7 +59,7 @@ func TestAClientsRootsReachTheServer(t *testing.T) {
 }
 
 func TestARealServerOverHTTP(t *testing.T) {
-	if !isolated(t) { // it listens on every address
+	if !netns.Enter(t) { // it listens on every address
 		return
 	}
 	for transport, path := range map[string]string{"streamableHttp": "/mcp", "sse": "/sse"} {
@@ -83,7 +84,7 @@ func TestARealServerOverHTTP(t *testing.T) {
 
 // The same gateway and server take both suites, which uses both generations of the server.
 func TestConformance(t *testing.T) {
-	if !isolated(t) {
+	if !netns.Enter(t) {
 		return
 	}
 	h := newHome(t, obj{})

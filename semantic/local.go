@@ -65,7 +65,7 @@ func NewLocal(options *LocalOptions) *Local {
 		l.options = *options
 	}
 	if l.options.Threads < 1 {
-		l.options.Threads = min(max(runtime.GOMAXPROCS(0)/2, 1), maxThreads)
+		l.options.Threads = min(max(runtime.NumCPU()/2, 1), maxThreads)
 	}
 	l.source = sourceOf(l.options.Model)
 	return l

@@ -5,8 +5,10 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/mcpack-dev/mcpack/internal/testserver"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"mcpack": func() { os.Exit(Main()) }})
+	testscript.Main(m, map[string]func(){"mcpack": func() { os.Exit(Main()) }, testserver.Name: testserver.Main})
 }

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
 	"path/filepath"
-	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -32,14 +29,6 @@ func TestPackCommand(t *testing.T) {
 			env.Setenv("SITE", site.Listener.Addr().String())
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			// exits STATUS PROGRAM ARG… runs a program that must fail with that status.
-			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
-				err := ts.Exec(args[1], args[2:]...)
-				if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
-					ts.Fatalf("got %v, want exit status %s", err, args[0])
-				}
-			},
-		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})
 }

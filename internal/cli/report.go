@@ -77,7 +77,7 @@ func (a *app) loadForReport(cmd *cobra.Command, t *target) (*gateway.Gateway, er
 	}
 	g.Load(cmd.Context(), false)
 	if tools, _ := g.View().Tools.Baseline(); tools == 0 {
-		return nil, errors.New("there are no tools to measure; mcpack doctor says why")
+		return nil, errors.New("there are no tools to measure: no server listed any, or the role permits none")
 	}
 	g.AwaitSemantic(cmd.Context())
 	return g, nil

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -13,6 +14,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/gateway"
 	"github.com/mcpack-dev/mcpack/internal/httpserve"
 	"github.com/mcpack-dev/mcpack/internal/pipe"
+	"github.com/mcpack-dev/mcpack/internal/procs"
 )
 
 type serveFlags struct {
@@ -56,6 +58,9 @@ func (a *app) wrapCommand() *cobra.Command {
 			return a.serve(cmd.Context(), &f)
 		},
 	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; the server's command and its own flags go after --", err)
+	})
 	f.addServerFlags(cmd)
 	f.addServeFlags(cmd)
 	return cmd
@@ -95,6 +100,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 	defer stop()
 	if !opts.Shared {
 		go a.reload(watching, watcher, g, f.apply)
+		go procs.Adapt(watching)
 		stdin, stdout, restore := pipe.Standard(a.stdin, a.stdout)
 		defer restore()
 		return g.Server().ServeStdio(ctx, stdin, stdout)

@@ -83,7 +83,7 @@ type ServerResults struct {
 
 // Normalize checks a server, settles its aliases and fills in the defaults.
 func (s *Server) Normalize() error {
-	s.URL, s.HTTPURL, s.ServerURL = cmp.Or(s.URL, s.HTTPURL, s.ServerURL), "", ""
+	s.URL, s.HTTPURL, s.ServerURL = strings.TrimSpace(cmp.Or(s.URL, s.HTTPURL, s.ServerURL)), "", ""
 	s.ExcludeTools, s.DisabledTools = slices.Concat(s.ExcludeTools, s.DisabledTools), nil
 	s.Timeout, s.StartTimeout = cmp.Or(s.Timeout, 5*time.Minute), cmp.Or(s.StartTimeout, time.Minute)
 	switch {
@@ -136,7 +136,7 @@ func (s *Server) expand(dir string) {
 	if written != "" && target() == "" {
 		x.fail(fmt.Errorf("its command or url, %s, is empty; give the variable a value", written))
 	}
-	s.Command, s.Cwd = expandHome(s.Command), expandHome(s.Cwd)
+	s.Command, s.Cwd = expandHome(strings.TrimSpace(s.Command)), expandHome(s.Cwd)
 	if s.EnvFile != "" && x.err == nil {
 		x.err = s.readEnvFile(resolvePath(dir, s.EnvFile))
 	}

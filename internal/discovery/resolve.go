@@ -52,7 +52,10 @@ func ParseCall(name string, arguments json.RawMessage) (Call, *Refusal) {
 	}
 	outer := rawjson.ObjectOf(call.Arguments)
 	call = Call{Name: outer.Text("name"), Via: name, sessionID: outer.Text("session_id")}
-	if call.Name == "" || call.Name == CallTool || call.Name == CallReadOnlyTool {
+	if call.Name == CallTool || call.Name == CallReadOnlyTool {
+		return call, refuse("Call %s directly, not through %s.", call.Name, name)
+	}
+	if call.Name == "" {
 		return call, refuse(`%s needs "name": the name of a tool that search_tools found.`, name)
 	}
 	if stray := outer.Without("name", "arguments", "session_id"); len(stray) > 0 && !outer.Has("arguments") {
@@ -91,7 +94,7 @@ func (v *View) Resolve(call Call) (*catalog.Tool, *Refusal) {
 	if call.Via == CallReadOnlyTool && !t.ReadOnly {
 		return t, v.Deny(t, t.Name+" is not marked read-only. Run it with call_tool.")
 	}
-	if missing := t.Missing(call.Arguments); len(missing) > 0 {
+	if missing := t.Missing(call.Arguments); len(missing) > 0 && !t.Builtin { // which have coded errors of their own
 		v.Tally.Call(t.Name, 0, true)
 		return t, refuse("%s lacks required arguments: %s.\n%s", t.Name, strings.Join(missing, ", "), SchemaNote(t))
 	}

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
@@ -19,6 +20,9 @@ import (
 // noticeQueue bounds the messages that wait outside any request for a slow
 // client, or for one that has no stream open. Further ones are dropped.
 const noticeQueue = 256
+
+// AnswerTime is how long a user has to answer a question.
+const AnswerTime = 30 * time.Minute
 
 // A Handler answers what clients ask.
 type Handler interface {
@@ -106,7 +110,7 @@ func (c *Client) Notify(method string, params json.RawMessage) {
 
 // Ask sends a request outside any of the client's own, and waits for the answer.
 func (c *Client) Ask(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
-	return c.ask(ctx, method, params, c.post)
+	return c.ask(ctx, method, params, nil, c.post)
 }
 
 var errNotListening = errors.New("the client is not listening")
@@ -131,7 +135,9 @@ func loudEnough(params json.RawMessage, level string) bool {
 	return rpc.Severity(rawjson.ObjectOf(params).Text("level")) >= rpc.Severity(level)
 }
 
-func (c *Client) ask(ctx context.Context, method string, params json.RawMessage, send func(*rpc.Message) error) (json.RawMessage, error) {
+func (c *Client) ask(ctx context.Context, method string, params json.RawMessage, broken <-chan struct{}, send func(*rpc.Message) error) (json.RawMessage, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, AnswerTime, errors.New("the client did not answer in time"))
+	defer cancel()
 	answer := make(chan *rpc.Message, 1)
 	c.mu.Lock()
 	c.lastAsked++
@@ -158,10 +164,11 @@ func (c *Client) ask(ctx context.Context, method string, params json.RawMessage,
 		return m.Result, nil
 	case <-ctx.Done():
 		_ = send(&rpc.Message{Method: rpc.Cancelled, Params: json.RawMessage(`{"requestId":` + id + `}`)}) // a courtesy
-		return nil, ctx.Err()
+		return nil, context.Cause(ctx)
+	case <-broken:
 	case <-c.ctx.Done():
-		return nil, errors.New("the client went away")
 	}
+	return nil, errors.New("the client went away")
 }
 
 // CanAsk returns an error unless a client with these capabilities takes requests of that method.

@@ -118,7 +118,7 @@ func (e *Endpoint) post(w http.ResponseWriter, r *http.Request, who Identity) {
 			if s := e.session(w, r, who); s != nil {
 				defer e.sessions.release(s)
 				out := newStream(w, nil)
-				out.finish(http.StatusOK, s.acceptBatch(batch, Request{Identity: who, Header: r.Header, send: out.send})())
+				out.finish(http.StatusOK, s.acceptBatch(batch, Request{Identity: who, Header: r.Header, broken: r.Context().Done(), send: out.send})())
 			}
 		})
 		return
@@ -188,7 +188,7 @@ func (e *Endpoint) postLegacy(w http.ResponseWriter, r *http.Request, m *rpc.Mes
 	defer e.sessions.release(s)
 	out := newStream(w, nil)
 	var line []byte
-	if run := s.accept(m, Request{Identity: who, Header: r.Header, send: out.send}); run != nil {
+	if run := s.accept(m, Request{Identity: who, Header: r.Header, broken: r.Context().Done(), send: out.send}); run != nil {
 		if response := run(); response != nil {
 			line = response.Line()
 		} else {
@@ -217,7 +217,7 @@ func (e *Endpoint) postModern(w http.ResponseWriter, r *http.Request, m *rpc.Mes
 	c := e.server.newClient(ctx, false)
 	defer c.close()
 	out := newStream(w, tick)
-	response := c.accept(m, Request{Identity: who, Header: r.Header, send: out.send})()
+	response := c.accept(m, Request{Identity: who, Header: r.Header, broken: r.Context().Done(), send: out.send})()
 	out.finish(modernStatus(response.Error), response.Line())
 }
 

@@ -26,6 +26,8 @@ type Request struct {
 	// Header is nil on stdio.
 	Header http.Header
 
+	// broken is closed when the request's stream is; nil on stdio.
+	broken <-chan struct{}
 	// send writes on the request's own stream, in order and before its response.
 	send func(*rpc.Message) error
 }
@@ -48,7 +50,7 @@ func (r *Request) Ask(ctx context.Context, method string, params json.RawMessage
 	if r.Modern {
 		return nil, rpc.Errorf(rpc.CodeMethodNotFound, "the client cannot be asked for %s during %s", method, r.Method)
 	}
-	return r.Client.ask(ctx, method, params, func(m *rpc.Message) error {
+	return r.Client.ask(ctx, method, params, r.broken, func(m *rpc.Message) error {
 		if r.send(m) != nil { // the request is over
 			return r.Client.post(m)
 		}

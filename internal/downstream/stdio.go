@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -98,6 +99,7 @@ func (s *stdioConn) start(work func()) {
 	s.running.Add(1)
 	select {
 	case s.idle <- work:
+		runtime.Gosched() // the request goes before the look for another
 	default:
 		go s.work(work)
 	}

@@ -165,8 +165,8 @@ func (a *audience) listen(c *downstream.Client, notify func(string, json.RawMess
 
 // changed notes that what is on offer may be different now. It does not block.
 func (g *Gateway) changed() {
+	g.changes.Add(1)
 	if s := g.setup.Load(); s != nil {
-		s.stale.Store(true)
 		g.review(s.semantic != nil && g.serving())
 	}
 }

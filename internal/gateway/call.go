@@ -10,7 +10,6 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/catalog"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/downstream"
-	"github.com/mcpack-dev/mcpack/internal/policy"
 	"github.com/mcpack-dev/mcpack/internal/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 	"github.com/mcpack-dev/mcpack/internal/upstream"
@@ -39,6 +38,8 @@ func (x *exchange) observe(tool string, outcome Outcome, start time.Time) {
 
 func toolError(message string) (json.RawMessage, error) { return rpc.ToolResult(message, true), nil }
 
+func isError(result json.RawMessage) bool { return string(rawjson.Field(result, "isError")) == "true" }
+
 func (x *exchange) callTool(ctx context.Context) (json.RawMessage, error) {
 	start := time.Now()
 	if x.req.Params.Text("name") == "" {
@@ -58,12 +59,7 @@ func (x *exchange) callTool(ctx context.Context) (json.RawMessage, error) {
 
 // run takes a call through its steps: resolve, confirm, forward, explain, shrink and record.
 func (x *exchange) run(ctx context.Context, call discovery.Call, start time.Time) (json.RawMessage, error) {
-	view, err := x.viewWith(ctx, call.Name)
-	if err != nil {
-		x.observe("", Failed, start)
-		return toolError(err.Error())
-	}
-	tool, refusal := view.Resolve(call)
+	view, tool, refusal := x.resolve(ctx, call)
 	if refusal != nil {
 		return x.refuse(tool, refusal, start)
 	}
@@ -80,21 +76,22 @@ func (x *exchange) run(ctx context.Context, call discovery.Call, start time.Time
 		return question, nil
 	}
 
+	forwarded := time.Now() // a tool's latency leaves out its server's start, and the user's time to confirm
 	raw, err := x.forwardCall(ctx, tool, call, round)
 	raw, err = explain(tool, call, round, raw, err)
-	result := rawjson.ObjectOf(raw)
-	if rpc.NeedsInput(result) {
+	if rpc.NeedsInput(raw) {
+		x.observe(tool.Name, Asking, start)
 		return raw, nil // it counts when its last round does
 	}
 	outcome := OK
 	if ctx.Err() != nil {
 		outcome = Cancelled
-	} else if err != nil || result.Bool("isError") {
+	} else if err != nil || isError(raw) {
 		outcome = Failed
 	}
-	view.Tally.Call(tool.Name, time.Since(start), outcome == Failed)
+	view.Tally.Call(tool.Name, time.Since(forwarded), outcome == Failed)
 	if err == nil {
-		x.noteFarResult(ctx, tool, result)
+		x.noteFarResult(ctx, tool, raw)
 		raw = x.shrink(ctx, view, tool, call, raw)
 	}
 	x.observe(tool.Name, outcome, start)
@@ -111,33 +108,6 @@ func (x *exchange) refuse(tool *catalog.Tool, r *discovery.Refusal, start time.T
 		x.observe("", Unknown, start) // the name is the model's own text
 	}
 	return toolError(r.Message)
-}
-
-// viewWith returns the caller's view, once any server that may have the named
-// tool has listed its own. It waits for no other server.
-func (x *exchange) viewWith(ctx context.Context, name string) (*discovery.View, error) {
-	view := x.view()
-	if view.Tools.Lookup(name) != nil {
-		return view, nil
-	}
-	for _, b := range x.setup.backends {
-		if !strings.HasPrefix(name, b.prefix) {
-			continue
-		}
-		if b.Status().Listing != nil {
-			b.Await(ctx)
-			return x.view(), nil
-		}
-		if x.setup.roles.Set(x.setup.roleOf(x.req.Identity)).Reaches(b.prefix) == policy.Never {
-			return view, nil
-		}
-		if err := b.Start(ctx); err != nil && view.MayUse(b.identity()) {
-			return nil, err
-		}
-		return x.view(), nil
-	}
-	x.setup.await(ctx)
-	return x.view(), nil
 }
 
 // checkArgumentHeaders holds a listed tool's mirrored arguments to the body. A
@@ -178,11 +148,14 @@ func explain(tool *catalog.Tool, call discovery.Call, round *round, raw json.Raw
 	case err != nil:
 		return nil, err
 	}
-	result, parseErr := rawjson.ParseObject(raw)
-	if parseErr != nil {
+	if !rawjson.IsObject(raw) {
 		return toolError("server " + tool.Server + ": its result is not a JSON object")
 	}
-	if tool.Builtin || !result.Bool("isError") || !discovery.RejectedArguments(tool, call.Arguments, rpc.ResultText(result)) {
+	if tool.Builtin || !isError(raw) {
+		return raw, nil
+	}
+	result := rawjson.ObjectOf(raw)
+	if !discovery.RejectedArguments(tool, call.Arguments, rpc.ResultText(result)) {
 		return raw, nil
 	}
 	return result.With("content", rawjson.Array(append(result.Array("content"), rpc.TextBlock(discovery.SchemaNote(tool))))).JSON(), nil

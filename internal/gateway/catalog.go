@@ -37,7 +37,8 @@ type backend struct {
 func (s *setup) catalog() *discovery.Catalog {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.stale.Swap(false) && s.current != nil {
+	changes := s.changes.Load()
+	if s.current != nil && s.asOf == changes {
 		return s.current
 	}
 	next, changed := &discovery.Catalog{}, s.current == nil
@@ -63,7 +64,7 @@ func (s *setup) catalog() *discovery.Catalog {
 	} else {
 		next.Tools = s.current.Tools
 	}
-	s.current = next
+	s.current, s.asOf = next, changes
 	return next
 }
 

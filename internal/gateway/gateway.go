@@ -59,6 +59,8 @@ const (
 	Denied    Outcome = "denied"
 	Unknown   Outcome = "unknown"
 	Cancelled Outcome = "cancelled"
+	// Asking is a round that ended in a question. The next round gets a line of its own.
+	Asking Outcome = "asking"
 )
 
 // A Gateway is a [downstream.Handler]. It is safe for concurrent use.
@@ -69,6 +71,7 @@ type Gateway struct {
 	shrinker *shrink.Shrinker
 
 	setup      atomic.Pointer[setup]
+	changes    atomic.Int64 // counts changes of any server's status
 	reloading  sync.Mutex
 	background sync.Mutex // see upstream.Options
 	retiring   sync.WaitGroup

@@ -16,10 +16,15 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/upstream"
 )
 
+// guessWait keeps a hung server from holding up a resource that is another's.
+const guessWait = 5 * time.Second
+
 // A place is where a resource may be: a server, and its URI there.
 type place struct {
 	*backend
 	uri string
+	// guessed is one of several servers that list no such resource.
+	guessed bool
 }
 
 // locate returns the places to try for a resource, among the caller's servers.
@@ -38,7 +43,7 @@ func (x *exchange) locate(ctx context.Context, uri string) []place {
 	servers := slices.DeleteFunc(x.setup.usable(x.view()), func(b *backend) bool { return !b.supports("resources") })
 	for _, b := range servers {
 		if len(servers) == 1 || b.Status().State == upstream.Running {
-			places = append(places, place{b, uri})
+			places = append(places, place{b, uri, len(servers) > 1})
 		}
 	}
 	return places
@@ -48,17 +53,17 @@ func (x *exchange) listedPlaces(uri string) (places []place) {
 	servers := x.setup.usable(x.view())
 	for _, b := range servers {
 		if own, ok := strings.CutPrefix(uri, b.alias()); ok {
-			return []place{{b, own}}
+			return []place{{b, own, false}}
 		}
 		if b.lists(rpc.ListResources, uri) || b.lists(rpc.ListTemplates, uri) {
-			return []place{{b, uri}}
+			return []place{{b, uri, false}}
 		}
 	}
 	for _, b := range servers {
 		if slices.ContainsFunc(b.listed(rpc.ListTemplates), func(raw json.RawMessage) bool {
 			return policy.Glob(templateVariable().ReplaceAllString(rawjson.ObjectOf(raw).Text("uriTemplate"), "*"), uri)
 		}) {
-			places = append(places, place{b, uri})
+			places = append(places, place{b, uri, false})
 		}
 	}
 	return places
@@ -78,13 +83,19 @@ func (x *exchange) notFound(uri string) error {
 }
 
 // tryPlaces calls try until a server does not answer with an error of its own.
-func (x *exchange) tryPlaces(ctx context.Context, uri string, try func(place) error) error {
+func (x *exchange) tryPlaces(ctx context.Context, uri string, try func(context.Context, place) error) error {
 	if uri == "" {
 		return rpc.Errorf(rpc.CodeInvalidParams, "%s needs a uri", x.req.Method)
 	}
 	err := x.notFound(uri)
 	for _, p := range x.locate(ctx, uri) {
-		if err = try(p); !errors.As(err, new(*rpc.Error)) {
+		if p.guessed {
+			brief, cancel := context.WithTimeout(ctx, guessWait)
+			found := try(brief, p) == nil
+			if cancel(); found {
+				return nil
+			}
+		} else if err = try(ctx, p); !errors.As(err, new(*rpc.Error)) {
 			break
 		}
 	}
@@ -101,7 +112,7 @@ func (x *exchange) readResource(ctx context.Context) (result json.RawMessage, er
 	if err != nil {
 		return nil, err
 	}
-	err = x.tryPlaces(ctx, uri, func(p place) (err error) {
+	err = x.tryPlaces(ctx, uri, func(ctx context.Context, p place) (err error) {
 		if result, err = x.forward(ctx, p.backend, x.req.Params.With("uri", rawjson.Quote(p.uri)), nil, round); err == nil && p.uri != uri {
 			result = renameContents(result, p.uri, uri)
 		}
@@ -171,7 +182,7 @@ func (x *exchange) getPrompt(ctx context.Context) (_ json.RawMessage, err error)
 
 func (x *exchange) complete(ctx context.Context) (result json.RawMessage, err error) {
 	ref := x.req.Params.Object("ref")
-	ask := func(b *backend, key, own string) (err error) {
+	ask := func(ctx context.Context, b *backend, key, own string) (err error) {
 		params := x.req.Params.With("ref", ref.With(key, rawjson.Quote(own)).JSON())
 		result, err = b.Do(ctx, x.upstreamRequest(params, nil))
 		// The gateway offered completions, so a server without them just has none to give.
@@ -181,12 +192,12 @@ func (x *exchange) complete(ctx context.Context) (result json.RawMessage, err er
 		return err
 	}
 	if ref.Text("type") == "ref/resource" {
-		err = x.tryPlaces(ctx, ref.Text("uri"), func(p place) error { return ask(p.backend, "uri", p.uri) })
+		err = x.tryPlaces(ctx, ref.Text("uri"), func(ctx context.Context, p place) error { return ask(ctx, p.backend, "uri", p.uri) })
 		return result, err
 	}
 	b, own, err := x.findPrompt(ctx, ref.Text("name"))
 	if err == nil {
-		err = ask(b, "name", own)
+		err = ask(ctx, b, "name", own)
 	}
 	return result, err
 }

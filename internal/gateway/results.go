@@ -50,8 +50,8 @@ func (x *exchange) readResult(ctx context.Context, call discovery.Call, start ti
 
 // noteFarResult remembers a result that an upstream mcpack has stored. Its
 // preview tells the model to call read_result, which then means that server's.
-func (x *exchange) noteFarResult(ctx context.Context, tool *catalog.Tool, result rawjson.Object) {
-	if id, b := result.Object("_meta").Object("mcpack/result").Text("id"), x.setup.backend(tool.Server); id != "" && b != nil {
+func (x *exchange) noteFarResult(ctx context.Context, tool *catalog.Tool, result json.RawMessage) {
+	if id, b := rawjson.ObjectOf(rawjson.Field(result, "_meta")).Object("mcpack/result").Text("id"), x.setup.backend(tool.Server); id != "" && b != nil {
 		reader := map[string]string{"reader": discovery.WrappedName(b.prefix + discovery.ReadResultTool)}
 		_ = x.opts.Store.SaveSession(ctx, x.req.Owner, farKey(id), reader, x.setup.cfg.Results.TTL) // the tool can still be called by that name
 	}

@@ -5,9 +5,10 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
+	"github.com/mcpack-dev/mcpack/internal/downstream"
 	"github.com/mcpack-dev/mcpack/internal/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 	"github.com/mcpack-dev/mcpack/internal/upstream"
@@ -16,8 +17,7 @@ import (
 const (
 	// statePrefix marks a requestState as a handle of ours.
 	statePrefix = "mcpack_"
-	// roundTTL is how long a user has to answer a question.
-	roundTTL = 30 * time.Minute
+	roundTTL    = downstream.AnswerTime
 	// maxRounds stops a server that never runs out of questions.
 	maxRounds = 32
 )
@@ -61,7 +61,7 @@ func (x *exchange) resume(ctx context.Context, name string) (*round, error) {
 	if json.Unmarshal([]byte(fields["round"]), &saved) != nil || saved.Subject != r.Subject {
 		return nil, rpc.Errorf(rpc.CodeInvalidParams, "the requestState is unknown or has expired; make the request again without it")
 	}
-	if saved.Asked != "" { // one yes runs one call
+	if saved.Asked != "" || saved.Confirmed != "" { // one yes runs one call
 		x.keep(ctx, state, "")
 	}
 	return &saved, nil
@@ -100,7 +100,19 @@ func withRound(params rawjson.Object, answers json.RawMessage, state string) raw
 	return params.With("requestState", rawjson.Quote(state))
 }
 
+// withoutLookalikes drops the keys that differ from the given ones only in
+// letter case. Go's decoder would let "Name" overrule the name that was checked.
+func withoutLookalikes(o rawjson.Object, keys ...string) rawjson.Object {
+	for _, m := range o {
+		if slices.ContainsFunc(keys, func(key string) bool { return m.Key != key && strings.EqualFold(m.Key, key) }) {
+			o = o.Without(m.Key)
+		}
+	}
+	return o
+}
+
 func (x *exchange) upstreamRequest(params rawjson.Object, schema json.RawMessage) *upstream.Request {
+	params = withoutLookalikes(params, "name", "arguments", "uri", "ref", "_meta", "requestState", "inputResponses")
 	return &upstream.Request{
 		Method: x.req.Method, Params: params, Schema: schema, Client: x.req, Modern: x.req.Modern,
 		Capabilities: x.req.Capabilities, LogLevel: x.req.LogLevel, Owner: x.req.Owner, Peer: x.req.Client.ID,
@@ -117,10 +129,10 @@ func (x *exchange) forward(ctx context.Context, b *backend, params rawjson.Objec
 	if err != nil {
 		return nil, err
 	}
-	result := rawjson.ObjectOf(raw)
-	if !rpc.NeedsInput(result) {
+	if !rpc.NeedsInput(raw) {
 		return raw, nil
 	}
+	result := rawjson.ObjectOf(raw)
 	next := round{Subject: r.Subject, Confirmed: r.Confirmed, Upstream: result.Text("requestState"), Parked: parked}
 	if x.req.Owner == "" && next.Confirmed == "" && parked == "" && !strings.HasPrefix(next.Upstream, statePrefix) {
 		return raw, nil // there is nothing to add and no one to keep it from
@@ -132,11 +144,10 @@ func (x *exchange) forward(ctx context.Context, b *backend, params rawjson.Objec
 func (x *exchange) answerRounds(ctx context.Context, b *backend, req *upstream.Request) (json.RawMessage, error) {
 	for range maxRounds {
 		raw, err := b.Do(ctx, req)
-		result := rawjson.ObjectOf(raw)
-		if err != nil || !rpc.NeedsInput(result) {
+		if err != nil || !rpc.NeedsInput(raw) {
 			return raw, err
 		}
-		answers := rawjson.Object{}
+		result, answers := rawjson.ObjectOf(raw), rawjson.Object{}
 		for _, m := range result.Object("inputRequests") {
 			question := rawjson.ObjectOf(m.Value)
 			answer, err := x.req.Ask(ctx, question.Text("method"), question.Get("params"))

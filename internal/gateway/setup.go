@@ -40,9 +40,10 @@ type setup struct {
 	// listNeedsTools says that tools/list cannot be answered from the config alone.
 	listNeedsTools bool
 
-	stale   atomic.Bool // a server's status changed since current was assembled
+	changes *atomic.Int64 // the gateway's
 	mu      sync.Mutex
 	current *discovery.Catalog
+	asOf    int64 // the count of changes that current reflects
 }
 
 // Reload puts cfg in force. Servers whose definition is the same keep running,
@@ -61,7 +62,6 @@ func (g *Gateway) Reload(cfg *config.Config) error {
 		return err
 	}
 	g.setup.Store(s)
-	s.stale.Store(true)
 	for _, b := range old.backends {
 		if kept := s.backend(b.Name); kept == nil || kept.Server != b.Server {
 			g.retire(b.Server)
@@ -95,7 +95,7 @@ func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
 	if err := cmp.Or(rolesErr, pinnedErr, confirmErr, roles.Check(cfg.DefaultRole)); err != nil {
 		return nil, err
 	}
-	s := &setup{cfg: cfg, roles: roles, confirm: confirm}
+	s := &setup{cfg: cfg, roles: roles, confirm: confirm, changes: &g.changes}
 	if err := g.addBuiltins(s); err != nil {
 		return nil, err
 	}

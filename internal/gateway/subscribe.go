@@ -22,7 +22,7 @@ func errTooManySubscriptions() error {
 // watch subscribes to a resource. Updates stop if a reload takes its server from the caller.
 func (x *exchange) watch(ctx context.Context, uri string, notify func(method string, params json.RawMessage)) (end func(), err error) {
 	g, client := x.Gateway, x.req.Client
-	err = x.tryPlaces(ctx, uri, func(p place) (err error) {
+	err = x.tryPlaces(ctx, uri, func(ctx context.Context, p place) (err error) {
 		end, err = p.Subscribe(ctx, x.upstreamRequest(nil, nil), p.uri, func(params json.RawMessage) {
 			if g.setup.Load().viewFor(client.Identity()).MayUse(p.identity()) {
 				notify(rpc.ResourceUpdated, renameURI(params, p.uri, uri))

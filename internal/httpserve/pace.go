@@ -81,7 +81,7 @@ type pacedBody struct {
 
 func (b *pacedBody) Read(data []byte) (int, error) {
 	n, err := b.ReadCloser.Read(data)
-	switch err { //nolint:errorlint // a reader's end is io.EOF itself
+	switch err {
 	case nil:
 		if b.due = b.due.Add(time.Duration(n) * time.Second / minRate); time.Until(b.due) > b.pacer.timeout {
 			b.due = time.Now().Add(b.pacer.timeout)

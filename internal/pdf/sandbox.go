@@ -68,7 +68,7 @@ func start(ctx context.Context, config wazero.RuntimeConfig, cacheDir string) (b
 		config = config.WithCompilationCache(box.cache)
 	}
 	box.pool, err = webassembly.Init(webassembly.Config{
-		Context:  experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), compilers)),
+		Context:  experimental.WithCompilationWorkers(ctx, min(runtime.NumCPU(), compilers)),
 		MaxTotal: 1,
 		RuntimeConfig: config.
 			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).

@@ -8,7 +8,7 @@ package pipe
 
 import "io"
 
-// A Writer is the writing end of a pipe.
+// A Writer is the writing end of a pipe. It is not safe for concurrent use.
 type Writer interface {
 	io.Writer
 	// TryWrite writes as much as the pipe takes without waiting, which may be nothing.

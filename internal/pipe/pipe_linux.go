@@ -10,15 +10,26 @@ import (
 )
 
 // An end is a pipe in non-blocking mode, which the runtime's poller watches.
-type end struct{ conn syscall.RawConn }
+// It holds the state of its one operation at a time, so that none allocates.
+type end struct {
+	conn              syscall.RawConn
+	tryRead, tryWrite func(fd uintptr) bool
 
-func endOf(f *os.File) (end, bool) {
+	data  []byte
+	wait  bool
+	moved int
+	err   error
+}
+
+func endOf(f *os.File) (*end, bool) {
 	conn, err := f.SyscallConn()
 	flags := 0
 	if err == nil {
 		err = conn.Control(func(fd uintptr) { flags, _ = unix.FcntlInt(fd, unix.F_GETFL, 0) })
 	}
-	return end{conn}, err == nil && flags > 0 && flags&unix.O_NONBLOCK != 0
+	e := &end{conn: conn}
+	e.tryRead, e.tryWrite = e.read, e.write
+	return e, err == nil && flags > 0 && flags&unix.O_NONBLOCK != 0
 }
 
 // NewReader returns a reader of f, which is f itself unless it is in non-blocking mode.
@@ -50,36 +61,40 @@ func transfer(call, fd uintptr, p []byte) (int, error) {
 
 func wouldBlock(err error) bool { return err == unix.EAGAIN } //nolint:errorlint // transfer does not wrap
 
-func (e end) Read(p []byte) (n int, err error) {
-	if pollErr := e.conn.Read(func(fd uintptr) bool {
-		n, err = transfer(unix.SYS_READ, fd, p)
-		return !wouldBlock(err)
-	}); pollErr != nil {
-		return 0, pollErr
-	}
+func (e *end) Read(p []byte) (int, error) {
+	n, err := e.run(e.conn.Read, e.tryRead, p, true)
 	if n == 0 && err == nil && len(p) > 0 {
 		return 0, io.EOF
 	}
 	return n, err
 }
 
-func (e end) Write(p []byte) (int, error) { return e.write(p, true) }
+func (e *end) Write(p []byte) (int, error) { return e.run(e.conn.Write, e.tryWrite, p, true) }
 
-func (e end) TryWrite(p []byte) (int, error) { return e.write(p, false) }
+func (e *end) TryWrite(p []byte) (int, error) { return e.run(e.conn.Write, e.tryWrite, p, false) }
 
-func (e end) write(p []byte, wait bool) (written int, err error) {
-	pollErr := e.conn.Write(func(fd uintptr) bool {
-		for err = nil; written < len(p) && err == nil; {
-			var n int
-			n, err = transfer(unix.SYS_WRITE, fd, p[written:])
-			written += n
-		}
-		return !wait || !wouldBlock(err)
-	})
-	if pollErr != nil || wouldBlock(err) {
-		err = pollErr
+// run has the poller call try until it is done.
+func (e *end) run(poll func(func(uintptr) bool) error, try func(uintptr) bool, p []byte, wait bool) (int, error) {
+	e.data, e.wait, e.moved, e.err = p, wait, 0, nil
+	err := poll(try)
+	if e.data = nil; err == nil && !wouldBlock(e.err) {
+		err = e.err
 	}
-	return written, err
+	return e.moved, err
+}
+
+func (e *end) read(fd uintptr) (done bool) {
+	e.moved, e.err = transfer(unix.SYS_READ, fd, e.data)
+	return !wouldBlock(e.err)
+}
+
+func (e *end) write(fd uintptr) (done bool) {
+	for e.err = nil; e.moved < len(e.data) && e.err == nil; {
+		var n int
+		n, e.err = transfer(unix.SYS_WRITE, fd, e.data[e.moved:])
+		e.moved += n
+	}
+	return !e.wait || !wouldBlock(e.err)
 }
 
 // Standard puts a process's standard streams in non-blocking mode, if they are

@@ -61,8 +61,8 @@ func find(c Command, dirs []string) (string, error) {
 }
 
 func notFound(name string) error {
-	if program, _, spaced := strings.Cut(name, " "); spaced && !filepath.IsAbs(name) {
-		return fmt.Errorf(`the command %q was not found; no shell reads it, so put what follows %[1]q in "args"`, program)
+	if strings.Contains(name, " ") && (!filepath.IsAbs(name) || strings.Contains(name, " -")) {
+		return fmt.Errorf(`the command %q was not found; no shell reads it, so give the program alone, and the rest in "args"`, name)
 	}
 	return fmt.Errorf("the command %q was not found; install it, or give its full path", name)
 }

@@ -17,6 +17,9 @@ type Object []Member
 
 // ObjectOf is [ParseObject] for callers to whom anything else is an empty object.
 func ObjectOf(b []byte) Object {
+	if len(b) == 0 {
+		return nil
+	}
 	o, _ := ParseObject(b)
 	return o
 }

@@ -143,11 +143,19 @@ func keyText(quoted []byte) string {
 // memory, so b must not change afterwards.
 func ParseObject(b []byte) (Object, error) {
 	var few [8]Member
-	o := few[:0]
+	o, err := AppendMembers(few[:0], b)
+	if err != nil {
+		return nil, err
+	}
+	return append(make(Object, 0, len(o)), o...), nil
+}
+
+// AppendMembers is [ParseObject] into room that the caller provides.
+func AppendMembers(o Object, b []byte) (Object, error) {
 	if !members(b, func(key, value []byte) { o = append(o, Member{keyText(key), value}) }) {
 		return nil, errNotObject
 	}
-	return append(make(Object, 0, len(o)), o...), nil
+	return o, nil
 }
 
 // Field returns one member of the object in b, or nil. It allocates nothing.

@@ -113,6 +113,29 @@ func Compact(b []byte) json.RawMessage {
 	return append(out, b[start:]...)
 }
 
+// MapStrings returns b with change applied to every string that is not a key.
+// The strings that it leaves alone keep their spelling.
+func MapStrings(b []byte, change func(string) string) json.RawMessage {
+	var out []byte
+	for {
+		start := bytes.IndexByte(b, '"')
+		end := -1
+		if start >= 0 {
+			end = skipString(b, start)
+		}
+		if end < 0 {
+			return append(out, b...)
+		}
+		text, next := String(b[start:end]), skipSpace(b, end)
+		if changed := change(text); changed != text && (next == len(b) || b[next] != ':') {
+			out = AppendQuote(append(out, b[:start]...), changed)
+		} else {
+			out = append(out, b[:end]...)
+		}
+		b = b[end:]
+	}
+}
+
 // Encode writes v as compact JSON and leaves <, > and & as they are, since
 // their escapes cost a model tokens.
 func Encode(v any) (json.RawMessage, error) {

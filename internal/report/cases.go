@@ -2,16 +2,28 @@ package report
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/rawjson"
 )
 
 // A Case is a query, and the tools that would answer it, if they are known.
 type Case struct {
-	Query  string   `json:"query"`
-	Expect []string `json:"expect"`
+	Query  string `json:"query"`
+	Expect names  `json:"expect"`
+}
+
+// names is a list of tools, or a single one.
+type names []string
+
+func (n *names) UnmarshalJSON(data []byte) error {
+	if rawjson.IsString(data) {
+		data = rawjson.Array([]json.RawMessage{data})
+	}
+	return json.Unmarshal(data, (*[]string)(n))
 }
 
 // ReadCases reads a file with one JSON case on each line.
@@ -26,8 +38,12 @@ func ReadCases(path string) ([]Case, error) {
 			continue
 		}
 		var c Case
-		if err := json.Unmarshal([]byte(line), &c); err != nil || strings.TrimSpace(c.Query) == "" {
-			return nil, fmt.Errorf(`%s:%d: want a line such as {"query": "create an issue", "expect": ["github__create_issue"]}`, path, i+1)
+		err := json.Unmarshal([]byte(line), &c)
+		if err == nil && strings.TrimSpace(c.Query) == "" {
+			err = errors.New(`there is no "query"`)
+		}
+		if err != nil {
+			return nil, fmt.Errorf(`%s:%d: %w; want a line such as {"query": "create an issue", "expect": ["github__create_issue"]}`, path, i+1, err)
 		}
 		cases = append(cases, c)
 	}

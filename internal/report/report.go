@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -18,6 +19,9 @@ import (
 
 // sampleQueries is how many queries are made up when none are given.
 const sampleQueries = 5
+
+// maxAbsentChars bounds the list of labels that name no tool.
+const maxAbsentChars = 300
 
 // A Size is what a list or a reply costs. Tokens are characters/4.
 type Size struct {
@@ -103,7 +107,22 @@ func Measure(ctx context.Context, view *discovery.View, cases []Case) *Report {
 	r.BreakEven = max(full.Chars-r.List.Chars, 0) / max(mean.Chars, 1)
 	r.ExposeAllCheaper = r.Net.After.Chars > full.Chars
 	r.Accuracy = accuracy(view.Tools, cases, r.Queries)
+	if absent := absentTools(view.Tools, cases); absent != nil {
+		r.Notices = append(r.Notices, "these expected tools do not exist: "+catalog.Clip(strings.Join(absent, ", "), maxAbsentChars))
+	}
 	return r
+}
+
+func absentTools(tools *catalog.Snapshot, cases []Case) (absent []string) {
+	for _, c := range cases {
+		for _, name := range c.Expect {
+			exists := tools.Lookup(name) != nil || slices.ContainsFunc(tools.Tools, func(t *catalog.Tool) bool { return expected(t, []string{name}) })
+			if !exists && !slices.Contains(absent, name) {
+				absent = append(absent, name)
+			}
+		}
+	}
+	return absent
 }
 
 // sample spreads its queries evenly over the catalogue.
@@ -111,7 +130,7 @@ func sample(tools *catalog.Snapshot) (cases []Case) {
 	n := min(sampleQueries, len(tools.Tools))
 	for i := range n {
 		t := tools.Tools[(2*i+1)*len(tools.Tools)/(2*n)]
-		cases = append(cases, Case{Query: strings.Join(rank.Words(t.Original), " ")})
+		cases = append(cases, Case{Query: cmp.Or(strings.Join(rank.Words(t.Original), " "), t.Original)})
 	}
 	return cases
 }

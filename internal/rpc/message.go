@@ -60,7 +60,8 @@ func Parse(b []byte) (*Message, *Error) {
 	if !rawjson.Valid(b) {
 		return m, Errorf(CodeParse, "the message is not valid JSON")
 	}
-	o, err := rawjson.ParseObject(b)
+	var room [8]rawjson.Member
+	o, err := rawjson.AppendMembers(room[:0], b)
 	if err != nil {
 		return m, Errorf(CodeInvalidRequest, "a message must be a JSON object")
 	}

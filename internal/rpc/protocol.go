@@ -87,7 +87,9 @@ func CapabilityFor(method string) string {
 }
 
 // NeedsInput reports whether a result is a round of questions, not the answer.
-func NeedsInput(result rawjson.Object) bool { return result.Text("resultType") == "input_required" }
+func NeedsInput(result json.RawMessage) bool {
+	return rawjson.String(rawjson.Field(result, "resultType")) == "input_required"
+}
 
 // TextBlock is a content block of text.
 func TextBlock(text string) json.RawMessage {

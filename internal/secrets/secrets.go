@@ -164,25 +164,30 @@ func longestFirst(values []string) []string {
 func (m *Masker) Mask(text string) string { return m.all.Replace(text) }
 
 // MaskJSON hides the keys in a JSON value's strings, and leaves the rest exact.
-// A key that is a plain word, such as the password "postgres", stays: replacing
-// it would rename tools and break their schemas.
+// A key that could be a name or a setting, such as the password "postgres",
+// stays: replacing it would rename tools and break their schemas.
 func (m *Masker) MaskJSON(value []byte) []byte {
-	text := string(value)
-	changed := false
 	for _, key := range m.keys {
-		if strings.Contains(text, key) && !plainWord(key) {
-			text, changed = strings.ReplaceAll(text, key, mask), true
+		if !ordinary(key) && bytes.Contains(value, []byte(key)) {
+			return rawjson.MapStrings(value, m.maskKeys)
 		}
 	}
-	if !changed || !rawjson.Valid([]byte(text)) {
-		return value
-	}
-	return []byte(text)
+	return value
 }
 
-func plainWord(key string) bool {
-	const longestWord = 12
-	return len(key) <= longestWord && !strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLower(r) })
+func (m *Masker) maskKeys(text string) string {
+	for _, key := range m.keys {
+		if !ordinary(key) {
+			text = strings.ReplaceAll(text, key, mask)
+		}
+	}
+	return text
+}
+
+func ordinary(key string) bool {
+	const longestName, longestNumber = 12, 7
+	return len(key) <= longestName && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz_") == "" ||
+		len(key) <= longestNumber && strings.Trim(key, "0123456789") == ""
 }
 
 // Seal replaces the definition's own values in JSON text by placeholders, so

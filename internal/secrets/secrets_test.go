@@ -28,8 +28,8 @@ func TestEveryPlaceOfASecretIsMasked(t *testing.T) {
 }
 
 func TestDefinitionsLoseKeysAndCachesLoseNothing(t *testing.T) {
-	m := Of(config.Server{Env: map[string]string{"API_KEY": "sk-12345", "PGPASSWORD": "postgres", "MODE": "production"}})
-	const want = `{"name":"postgres_query","description":"Uses *** in production"}`
+	m := Of(config.Server{Env: map[string]string{"API_KEY": "sk-12345", "PGPASSWORD": "postgres", "MODE": "production", "MAX_TOKENS": "4096", "PRIMARY_KEY": "user_id"}})
+	const want = `{"name":"postgres_query","description":"Uses *** in production, up to 4096","maximum":4096,"required":["user_id"]}`
 	masked := m.MaskJSON([]byte(strings.Replace(want, "***", "sk-12345", 1)))
 	sealed := string(m.Seal(masked))
 	if string(masked) != want || strings.Contains(sealed, "postgres") || strings.Contains(sealed, "production") || string(m.Unseal([]byte(sealed))) != want {

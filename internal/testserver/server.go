@@ -22,11 +22,11 @@ import (
 const Name = "testserver"
 
 type server struct {
-	modern, both   bool
-	probe          string
-	journal        string
-	instructions   string
-	extra, catalog string
+	modern, both, echoInput bool
+	probe                   string
+	journal                 string
+	instructions            string
+	extra, catalog          string
 
 	out sync.Mutex
 
@@ -49,6 +49,7 @@ func Main() {
 	flags.StringVar(&s.instructions, "instructions", "", "the server's instructions; $VAR is filled in")
 	flags.StringVar(&s.extra, "tools", "", "a file with a JSON array of further tool definitions")
 	flags.StringVar(&s.catalog, "catalog", "", "a file with a tools/list result, to offer in place of the server's own tools")
+	flags.BoolVar(&s.echoInput, "echo-input", false, "print each line that is read")
 	delay := flags.Duration("delay", 0, "how long to take to start")
 	failWhile := flags.String("fail-while", "", "fail to start while this file exists")
 	stubborn := flags.Bool("stubborn", false, "ignore the end of input and SIGTERM")
@@ -100,6 +101,9 @@ func (s *server) read() {
 		}
 		if first && s.both {
 			s.modern = bytes.Contains(line, []byte(rpc.Discover))
+		}
+		if s.echoInput {
+			s.write(fmt.Appendf(nil, "received: %s\n%[1]s\n", line))
 		}
 		if s.journal != "" {
 			s.note(line)

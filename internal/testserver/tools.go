@@ -92,6 +92,9 @@ func (s *server) callTool(m *rpc.Message, params rawjson.Object) (json.RawMessag
 			s.notify(rpc.Progress, fmt.Sprintf(`{"progressToken":%s,"progress":%d}`, params.Object("_meta").Get("progressToken"), step+1))
 		}
 	case "log":
+		if late := number(args, "late_ms"); late > 0 {
+			time.AfterFunc(time.Duration(late)*time.Millisecond, func() { s.notify(rpc.Log, `{"level":"error","data":"late"}`) })
+		}
 		s.notify(rpc.Log, `{"level":"debug","data":"quiet"}`)
 		s.notify(rpc.Log, `{"level":"error","data":"loud"}`)
 	case "ask":

@@ -70,6 +70,8 @@ type call struct {
 	sent atomic.Bool
 	// asking counts its open questions, during which it cannot time out.
 	asking atomic.Int32
+	// shared is set, under the connection's lock, if it ran beside another client's call.
+	shared bool
 	// gaveUp is closed if it ends without an answer.
 	gaveUp chan struct{}
 
@@ -126,8 +128,8 @@ func (c *conn) do(ctx context.Context, req *Request, timeout time.Duration) (jso
 	unsent := call.sent.CompareAndSwap(false, true)
 	abandoned := err != nil && !unsent && !errors.As(err, new(unsentError))
 	c.mu.Lock()
-	if delete(c.calls, call.id); abandoned && call.forClient() {
-		c.abandoned[req.Owner] = time.Now()
+	if delete(c.calls, call.id); call.forClient() {
+		c.noteEnd(call, abandoned)
 	}
 	c.mu.Unlock()
 
@@ -181,7 +183,7 @@ func (c *conn) await(call *call, timeout time.Duration) (*rpc.Message, error) {
 			return nil, context.Cause(call.ctx)
 		case <-timer.C:
 			if call.asking.Load() == 0 {
-				return nil, c.timedOut(timeout)
+				return nil, c.timedOut(call, timeout)
 			}
 			timer.Reset(timeout)
 		}
@@ -202,24 +204,23 @@ func (c *conn) await(call *call, timeout time.Duration) (*rpc.Message, error) {
 	}
 }
 
-func (c *conn) timedOut(after time.Duration) error {
-	if c.silences.Add(1) >= maxSilences && c.othersRunning() == 0 {
+func (c *conn) timedOut(call *call, after time.Duration) error {
+	if call.forClient() && c.silences.Add(1) >= maxSilences && c.alone(call) {
 		c.end(errors.New("it stopped answering"))
 	}
 	return fmt.Errorf(`the call timed out after %s without a result or progress, and was cancelled; raise the server's "timeout" if it needs longer`, after)
 }
 
-// othersRunning counts clients' calls besides the one that asks.
-func (c *conn) othersRunning() int {
+// alone reports whether no other client's call would be lost with the connection.
+func (c *conn) alone(call *call) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	n := -1
-	for _, call := range c.calls {
-		if call.forClient() {
-			n++
+	for _, other := range c.calls {
+		if other != call && other.forClient() {
+			return false
 		}
 	}
-	return max(n, 0)
+	return true
 }
 
 func (c *call) relay(m *rpc.Message) {

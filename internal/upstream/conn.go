@@ -10,9 +10,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
-	"time"
 
-	"github.com/mcpack-dev/mcpack/internal/catalog"
 	"github.com/mcpack-dev/mcpack/internal/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
@@ -47,6 +45,7 @@ type conn struct {
 	clientInfo json.RawMessage
 	extensions rawjson.Object
 
+	replies  recentLines // ours, to its questions
 	junk     atomic.Int64
 	silences atomic.Int32 // timeouts since the server last said anything
 	severity atomic.Int32 // the log level that a legacy server was last given
@@ -54,7 +53,7 @@ type conn struct {
 	mu        sync.Mutex
 	lastID    int64
 	calls     map[int64]*call
-	abandoned map[string]time.Time          // by owner: when a call was last given up on
+	ended     map[string]endings            // by owner
 	questions map[string]context.CancelFunc // the server's open requests, by id
 	asked     bool                          // whether there has been one
 }
@@ -95,50 +94,6 @@ func (c *conn) pending(id json.RawMessage) *call {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.calls[n]
-}
-
-// receive takes one line or event. origin is the call on whose stream it came, if known.
-func (c *conn) receive(data []byte, origin *call) {
-	data = bytes.TrimSpace(data)
-	if len(data) == 0 {
-		return
-	}
-	m, err := rpc.Parse(data)
-	if err == nil {
-		c.dispatch(m, origin)
-		return
-	}
-	if batch := rawjson.ArrayOf(data); len(batch) > 0 && rawjson.IsObject(batch[0]) {
-		for _, element := range batch {
-			if m, err := rpc.Parse(element); err == nil {
-				c.dispatch(m, origin)
-			}
-		}
-		return
-	}
-	// A print without a line break puts junk in front of a good message.
-	for _, start := range []string{`{"jsonrpc"`, `{"result"`, `{"method"`, `{"id"`} {
-		if i := bytes.Index(data, []byte(start)); i > 0 {
-			if m, err := rpc.Parse(data[i:]); err == nil {
-				c.logJunk(data[:i])
-				c.dispatch(m, origin)
-				return
-			}
-		}
-	}
-	c.logJunk(data)
-	if call := c.pending(rpc.SalvageID(data)); call != nil {
-		call.fail(errors.New("its reply could not be read: " + err.Message))
-	}
-}
-
-// logJunk logs the first few lines that are not messages, and then ever fewer.
-func (c *conn) logJunk(line []byte) {
-	const always, maxRead, maxShown = 5, 16 << 10, 200
-	if n := c.junk.Add(1); n <= always || n&(n-1) == 0 {
-		text := catalog.Clip(c.mask(string(line[:min(len(line), maxRead)])), maxShown)
-		c.log.Warn("skipped output that is not a protocol message", "text", text, "count", n)
-	}
 }
 
 // skip handles a read error. It reports whether reading can go on, as it can
@@ -201,7 +156,7 @@ func (c *conn) notification(m *rpc.Message, origin *call) {
 	default:
 		// Only a log line is likely enough to be about the call that is running.
 		if origin == nil && m.Method == rpc.Log {
-			origin = c.cause()
+			origin = c.cause(m.Method)
 		}
 		if origin != nil && origin.forClient() {
 			origin.push(event{message: m})

@@ -46,7 +46,7 @@ func (s *Server) holdFor(ctx context.Context, modern bool, capabilities rawjson.
 		}
 	}
 	if choosing && s.dialect == bothDialects && (need == legacyDialect) != (s.want == legacyDialect) {
-		if s.used || s.busy > 0 || s.ctx.Err() != nil {
+		if s.twin != nil || s.used || s.busy > 0 || s.ctx.Err() != nil {
 			return s.other(need).holdFor(ctx, false, nil)
 		}
 		s.stopIfIdle() // no client has used it, so nothing is lost

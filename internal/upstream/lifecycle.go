@@ -32,7 +32,7 @@ func (s *Server) newConn() *conn {
 	c := &conn{
 		log: s.log, mask: s.masker.Mask, sole: s.opts.Sole, onEvent: s.event, extensions: s.opts.Extensions,
 		clientInfo: rawjson.Must(map[string]string{"name": "mcpack", "version": s.opts.Version}),
-		calls:      map[int64]*call{}, abandoned: map[string]time.Time{}, questions: map[string]context.CancelFunc{},
+		calls:      map[int64]*call{}, ended: map[string]endings{}, questions: map[string]context.CancelFunc{},
 	}
 	if c.sole == nil {
 		c.sole = func() Client { return nil }

@@ -10,59 +10,30 @@ import (
 )
 
 const (
-	// A cancelled call may still be running, and asking, for about this long.
-	abandonedGrace = 30 * time.Second
 	// maxQuestions bounds a server's open requests, each of which holds a goroutine.
 	maxQuestions = 256
 	// answered is a call's note to itself that a question is over. It is not a protocol method.
 	answered = "\x00answered"
 )
 
-// cause returns a call of the client that an unlabelled message from the server
-// must be meant for, or nil if that is not certain. A pipe does not say which
-// call caused a message, so it is certain only while one client has calls running.
-func (c *conn) cause() *call {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var found *call
-	for _, call := range c.calls {
-		switch {
-		case !call.forClient():
-		case found != nil && (call.Peer == "" || call.Peer != found.Peer):
-			return nil
-		case found == nil || likelier(call, found):
-			found = call
-		}
-	}
-	for owner, when := range c.abandoned {
-		if time.Since(when) > abandonedGrace {
-			delete(c.abandoned, owner)
-		} else if found != nil && owner != found.Owner {
-			return nil
-		}
-	}
-	return found
-}
-
-// likelier prefers a call that is not waiting for an answer already, then the newer.
-func likelier(a, b *call) bool {
-	if x, y := a.asking.Load(), b.asking.Load(); x != y {
-		return x < y
-	}
-	return a.id > b.id
-}
-
 // question relays a request from the server, and sends back the answer.
 func (c *conn) question(m *rpc.Message, origin *call) {
 	reply := func(result json.RawMessage, err *rpc.Error) {
-		c.transport.send(&rpc.Message{ID: m.ID, Result: result, Error: err}, nil)
+		response := &rpc.Message{ID: m.ID, Result: result, Error: err}
+		c.replies.add(response.Line())
+		c.transport.send(response, nil)
 	}
-	if m.Method == rpc.Ping {
+	switch m.Method {
+	case rpc.Ping:
 		reply(json.RawMessage("{}"), nil)
+		return
+	case rpc.Initialize, rpc.Discover, rpc.ListTools, rpc.CallTool, rpc.ListPrompts, rpc.GetPrompt, rpc.ListResources, rpc.ListTemplates,
+		rpc.ReadResource, rpc.Subscribe, rpc.Unsubscribe, rpc.Listen, rpc.Complete, rpc.SetLevel:
+		c.logJunk([]byte("an echo of our " + m.Method))
 		return
 	}
 	if origin == nil || !origin.forClient() {
-		origin = c.cause()
+		origin = c.cause(m.Method)
 	}
 	client := c.sole()
 	if origin != nil {

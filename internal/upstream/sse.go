@@ -29,7 +29,7 @@ func dialSSE(ctx context.Context, r remote) error {
 	if err != nil {
 		return err
 	}
-	resp, err := r.roundTrip(req) //nolint:bodyclose // closed when the connection ends
+	resp, err := r.roundTrip(req)
 	if err != nil {
 		return err
 	}

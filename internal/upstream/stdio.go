@@ -3,6 +3,7 @@ package upstream
 import (
 	"fmt"
 	"log/slog"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -70,6 +71,7 @@ func (t *stdioTransport) read(drained chan<- struct{}) {
 		line, err := lines.Next()
 		if err == nil {
 			t.conn.receive(line, nil)
+			runtime.Gosched() // the reply goes before the look for another, and a flood shares the processor
 		} else if !t.conn.skip(err, nil) {
 			close(drained)
 			t.process.Stop()

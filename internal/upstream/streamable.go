@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -138,10 +139,15 @@ func (t *streamableTransport) refused(c *call, err error) {
 	}
 	m, parseErr := rpc.Parse(bytes.TrimSpace(refusal.body))
 	ours := parseErr == nil && m.Error != nil && t.conn.pending(m.ID) == c
-	// Servers say 404 for a session that they have lost, though some say 400.
-	lost := refusal.status == http.StatusNotFound || refusal.status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(refusal.body), []byte("session"))
+	// Servers say 404 for a session that they have lost, though some say 400. An
+	// error with the call's id may come from the tool, unless it says just that.
+	text := strings.ToLower(string(refusal.body))
+	lost := refusal.status == http.StatusNotFound || refusal.status == http.StatusBadRequest && strings.Contains(text, "session")
+	if ours {
+		lost = lost && strings.EqualFold(strings.TrimSuffix(m.Error.Message, "."), "session not found")
+	}
 	switch {
-	case lost && t.session.Load() != nil && (!ours || refusal.status == http.StatusNotFound):
+	case lost && t.session.Load() != nil:
 		t.lose(c, errors.New("it lost the session"))
 	case refusal.status == http.StatusUnauthorized:
 		t.lose(c, err)

@@ -55,7 +55,10 @@ func (s *Server) Subscribe(ctx context.Context, req *Request, uri string, delive
 
 	c, err := s.connection(ctx)
 	if err == nil {
-		if err = s.subscriptions.ensure(ctx, c, uri); err != nil && !errors.As(err, new(*rpc.Error)) {
+		err = s.subscriptions.ensure(ctx, c, uri)
+		if coded, ok := errors.AsType[*rpc.Error](err); ok {
+			err = s.maskError(coded)
+		} else if err != nil {
 			err = s.explain(c, err)
 		}
 	}
