@@ -76,8 +76,8 @@ const (
 	Fatal
 )
 
-// Alarm returns the severity of the worst word in line. Words inside names and
-// paths (errors.go, TestFailure), and counts of zero, raise none.
+// Alarm returns the severity of the worst word, HTTP status or exit code in line.
+// Words inside names and paths (errors.go, TestFailure), and counts of zero, raise none.
 func Alarm(line string) Severity {
 	line = line[:min(len(line), scanBytes)]
 	worst, previous := Calm, ""
@@ -99,6 +99,9 @@ func Alarm(line string) Severity {
 		}
 		if previous == "not" && word == "ok" && start == len("not ") {
 			worst = max(worst, Failure)
+		}
+		if worst < Failure && isBadCode(line, start, i) && !Passed(line) {
+			worst = Failure
 		}
 		previous = word
 	}

@@ -25,6 +25,7 @@ const (
 // A shape is the lines of a log that differ only in their numbers.
 type shape struct {
 	severity content.Severity
+	odd      bool // set apart for a rare number
 	count    int
 	lines    []int // the first few
 }
@@ -54,23 +55,43 @@ func newLog(text string, offsets bool) Preview {
 		s := known[k]
 		if s == nil {
 			s = &shape{severity: k.severity}
-			known[k], v.shapes = s, append(v.shapes, s)
-		}
-		if s.count++; s.count <= keptRepeats {
-			s.lines = append(s.lines, len(v.starts))
+			known[k] = s
 		}
 		alarms[k.severity]++
 		v.starts, v.shapeOf = append(v.starts, offset), append(v.shapeOf, s)
 	}
 	v.starts = append(v.starts, len(text))
-	about := fmt.Sprintf("the head, tail and errors of %s (%d read as errors, %d as warnings); [×N] counts similar lines",
-		count(len(v.shapeOf), "line"), alarms[content.Failure]+alarms[content.Fatal], alarms[content.Warning])
+	v.group()
+	oddNote := ""
+	if odd := v.splitOdd(); odd > 0 {
+		oddNote = fmt.Sprintf(", %d with a rare number", odd)
+	}
+	about := fmt.Sprintf("the head, tail and errors of %s (%d read as errors, %d as warnings%s); [×N] counts similar lines",
+		count(len(v.shapeOf), "line"), alarms[content.Failure]+alarms[content.Fatal], alarms[content.Warning], oddNote)
 	return Preview{About: about, Render: v.render}
 }
 
-func (v *logView) line(i int) string {
-	return fit.Clip(content.Plain(strings.TrimRight(v.text[v.starts[i]:v.starts[i+1]], "\r\n")), lineBytes)
+// group lists the shapes in the order of their first lines, and counts each afresh.
+func (v *logView) group() {
+	for _, sh := range v.shapes {
+		sh.count, sh.lines = 0, nil
+	}
+	v.shapes = v.shapes[:0]
+	for i, sh := range v.shapeOf {
+		if sh.count == 0 {
+			v.shapes = append(v.shapes, sh)
+		}
+		if sh.count++; sh.count <= keptRepeats {
+			sh.lines = append(sh.lines, i)
+		}
+	}
 }
+
+func (v *logView) whole(i int) string {
+	return content.Plain(strings.TrimRight(v.text[v.starts[i]:v.starts[i+1]], "\r\n"))
+}
+
+func (v *logView) line(i int) string { return fit.Clip(v.whole(i), lineBytes) }
 
 // A selection is the lines chosen so far, and the room that is left.
 type selection struct {
@@ -105,6 +126,7 @@ func (v *logView) render(room int) string {
 	s.addEnd(last, -1, s.room-room/7)
 	s.addEnd(0, +1, s.room-room/10)
 	s.addAlarms(room / 10)
+	s.addOdd(max(s.room-room/5, 0))
 	s.addRepeats(max(s.room-room/5, 0))
 	s.addRare()
 	return s.String()

@@ -76,6 +76,31 @@ func TestLogs(t *testing.T) {
 	check(t, "a flood of errors", flood, content.Log, "[×999]", "out of file handles")
 }
 
+func TestLogsShowTheOddNumber(t *testing.T) {
+	const access = `10.0.0.1 - - [25/Dec/2026:11:00:00 +0000] "GET /items/# HTTP/1.1" `
+	for _, c := range []struct{ usual, odd, about string }{
+		{access + "200 #", access + "500 #", "(1 read as errors"},
+		{access + "200 #", access + "404 #", "(0 read as errors, 0 as warnings, 1 with a rare number)"},
+		{"job # finished with exit code 0", "job # finished with exit code 137", "(1 read as errors"},
+		{"job # finished with exit code 1", "job # finished with exit code 137", "1 with a rare number"},
+		{"INFO req # status=200", "INFO req # status=503", "(1 read as errors"},
+		{"shard # has 3 replicas on v1.2", "shard # has 0 replicas on v1.1", "1 with a rare number"},
+	} {
+		log := rows("\n", c.usual, c.odd)
+		check(t, c.odd, log, content.Log, strings.ReplaceAll(c.odd, "#", "617")+"\n", "[×999]")
+		if got := New(content.Detect(log)).About; !strings.Contains(got, c.about) {
+			t.Errorf("%s: %q is not in %q", c.odd, c.about, got)
+		}
+	}
+	// Neither a counter, a number that varies, nor a clock that turns the hour is odd.
+	usual := join(1000, "\n", func(i int) string {
+		return fmt.Sprintf("%d:00:%02d INFO batch %d took %d ms", 10+i/995, i%60, i, i*i%97)
+	})
+	if got := New(content.Detect(usual)).About; strings.Contains(got, "rare") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestCodeKeepsItsBeginning(t *testing.T) {
 	code := join(400, "\n", func(i int) string {
 		return fmt.Sprintf("def step_%d(job):\n    if not job:\n        raise ValueError(%d)\n    return job\n", i, i)
