@@ -58,7 +58,14 @@ func (d *Document) fill(ctx context.Context, res *fetch.Resource, opts *Options)
 }
 
 func (d *Document) fromHTML(src string, res *fetch.Resource, opts *Options) error {
-	page, err := extract.HTML(src, extract.Options{BaseURL: res.URL, Full: opts.Full, NoLinks: opts.NoLinks, Rendered: res.Handed})
+	how := extract.Options{BaseURL: res.URL, Full: opts.Full, NoLinks: opts.NoLinks, Rendered: res.Handed}
+	page, err := extract.HTML(src, how)
+	if how.Rendered && opts.RejectShell && strings.TrimSpace(page.Markdown) == "" {
+		how.Rendered = false
+		if _, err := extract.HTML(src, how); err != nil {
+			return errHandedShell
+		}
+	}
 	d.Title, d.Text = page.Title, page.Markdown
 	return err
 }

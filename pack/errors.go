@@ -31,6 +31,9 @@ type Error struct {
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
 
+var errHandedShell = errors.New("this HTML is an empty shell, with no text until its JavaScript runs; " +
+	"open the page in a browser, and pass the HTML as it is once rendered")
+
 // coded gives any failure its code.
 func coded(err error) *Error {
 	if failed, ok := errors.AsType[*fetch.Error](err); ok {
@@ -44,6 +47,8 @@ func coded(err error) *Error {
 		}
 	}
 	switch {
+	case errors.Is(err, errHandedShell):
+		return &Error{Code: CodeJSRequired, Message: err.Error()}
 	case errors.Is(err, extract.ErrShell):
 		return &Error{Code: CodeJSRequired, Message: "the page is empty until its JavaScript runs; open it with a browser tool, " +
 			`then call pack_content with {"content": "<the rendered HTML>"}, or pipe that HTML to "mcpack pack -"`}

@@ -33,6 +33,9 @@ type Options struct {
 	NoLinks bool
 	// BaseURL resolves the relative links of HTML that was not fetched.
 	BaseURL string
+	// RejectShell has [Content] and [Reader] report an empty JavaScript shell
+	// that gives no text at all, for HTML that may not have been rendered.
+	RejectShell bool
 
 	// AllowPrivate lets [Source] reach loopback and private addresses.
 	// Link-local and cloud metadata addresses are always refused.
@@ -68,7 +71,7 @@ func Source(ctx context.Context, source string, opts *Options) (*Document, error
 }
 
 // Content packs HTML or Markdown that the caller already holds. HTML is taken
-// as rendered, so it is never reported as needing JavaScript.
+// as rendered, so only with [Options.RejectShell] is it reported as needing JavaScript.
 func Content(ctx context.Context, content string, opts *Options) (*Document, error) {
 	return run(ctx, stdinName, opts, func(*Options) (*fetch.Resource, error) { return fetch.String(content) })
 }

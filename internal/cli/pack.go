@@ -80,12 +80,15 @@ func looksLikeSource(arg string) bool {
 }
 
 func (a *app) pack(ctx context.Context, f packFlags) error {
+	if f.output != "-" && a.isSource(f.output, f.Source) {
+		return usageErrorf("the output %s is the source, which would be lost; give -o another file", f.output)
+	}
 	tools, err := a.packTools(f)
 	if err != nil {
 		return err
 	}
 	if f.Source == "-" {
-		f.Content = interruptible(ctx, a.stdin)
+		f.Content, f.Piped = interruptible(ctx, a.stdin), true
 	}
 	result, err := tools.Pack(ctx, f.Request)
 	if err != nil {
@@ -109,6 +112,21 @@ func (a *app) pack(ctx context.Context, f packFlags) error {
 		_, err = out.WriteTo(a.stdout)
 	}
 	return err
+}
+
+// isSource reports whether path is the file that source reads, under any name.
+func (a *app) isSource(path, source string) bool {
+	out, err := os.Stat(path)
+	if err != nil || !out.Mode().IsRegular() {
+		return false
+	}
+	var in os.FileInfo
+	if stdin, ok := a.stdin.(*os.File); ok && source == "-" {
+		in, err = stdin.Stat()
+	} else if file, isFile, _ := fetch.Locate(strings.TrimSpace(source)); isFile {
+		in, err = os.Stat(file)
+	}
+	return err == nil && os.SameFile(in, out)
 }
 
 func (a *app) packTools(f packFlags) (*packtools.Tools, error) {

@@ -29,6 +29,8 @@ type Request struct {
 
 	// AnyFile lifts the rule on files, for a source that the user typed.
 	AnyFile bool
+	// Piped is whether Content came on standard input, where it may be straight from curl and not rendered.
+	Piped bool
 }
 
 // Result is a page of a document.
@@ -87,7 +89,7 @@ func (t *Tools) Pack(ctx context.Context, req Request) (Result, error) {
 
 func (t *Tools) read(ctx context.Context, req Request) (Result, error) {
 	opts := &pack.Options{
-		Query: req.Query, Full: req.Full, NoLinks: req.NoLinks, BaseURL: req.BaseURL,
+		Query: req.Query, Full: req.Full, NoLinks: req.NoLinks, BaseURL: req.BaseURL, RejectShell: req.Piped,
 		AllowPrivate: t.cfg.AllowPrivate || !t.cfg.OverHTTP, CacheDir: t.cfg.CacheDir,
 	}
 	if !req.AnyFile {
