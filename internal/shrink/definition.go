@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/shrink/fit"
 )
 
 // ToolName is the name of the tool that Read answers.
@@ -46,12 +47,28 @@ func parseRequest(raw json.RawMessage) (request, error) {
 	if i := strings.IndexByte(req.id, '.'); i >= 0 {
 		req.id, req.part = req.id[:i], partName(req.id[i:])
 	}
-	var errs [3]error
+	var errs [4]error
 	req.query, errs[0] = textArgument(args, "query")
 	req.jq, errs[1] = textArgument(args, "jq")
 	req.offset, errs[2] = offsetArgument(args)
+	if req.query == "" && req.jq == "" && !isGiven(args.Get("offset")) {
+		errs[3] = checkUnknown(args)
+	}
 	return req, errors.Join(errs[:]...)
 }
+
+// checkUnknown keeps a misnamed argument from costing a whole page that nobody asked for.
+func checkUnknown(args rawjson.Object) error {
+	const shownBytes = 40
+	for _, m := range args.Without("id", "query", "jq", "offset") {
+		if isGiven(m.Value) {
+			return fmt.Errorf(`read_result has no argument %q: use "query" to search, "jq" to filter JSON, or "offset" to page`, fit.Clip(m.Key, shownBytes))
+		}
+	}
+	return nil
+}
+
+func isGiven(value json.RawMessage) bool { return !rawjson.IsNull(value) && string(value) != `""` }
 
 // textArgument also takes a number, which is how an id to search for may come.
 func textArgument(args rawjson.Object, key string) (string, error) {

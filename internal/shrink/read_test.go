@@ -95,21 +95,30 @@ func TestBadArguments(t *testing.T) {
 	f := newFixture(t, 300)
 	f.shrink(textResult(sampleLog(1000)))
 	for args, want := range map[string]string{
-		``:                               `needs "id"`,
-		`[1]`:                            `needs "id"`,
-		`"{"`:                            `needs "id"`,
-		`{"id":"ID","offset":-1}`:        "whole number",
-		`{"id":"ID","offset":1.5}`:       "whole number",
-		`{"id":"ID","offset":"NaN"}`:     "whole number",
-		`{"id":"ID","offset":1e30}`:      "past the end",
-		`{"id":"ID","query":["a"]}`:      `"query" must be a string`,
-		`{"id":"ID","jq":"."}`:           "not JSON: use query or offset",
-		`{"id":"ID.md"}`:                 "run the tool again",
-		`{"id":"res_../../etc/passwd*"}`: "run the tool again",
+		``:                                  `needs "id"`,
+		`[1]`:                               `needs "id"`,
+		`"{"`:                               `needs "id"`,
+		`{"id":"ID","offset":-1}`:           "whole number",
+		`{"id":"ID","offset":1.5}`:          "whole number",
+		`{"id":"ID","offset":"NaN"}`:        "whole number",
+		`{"id":"ID","offset":1e30}`:         "past the end",
+		`{"id":"ID","query":["a"]}`:         `"query" must be a string`,
+		`{"id":"ID","jq":"."}`:              "not JSON: use query or offset",
+		`{"id":"ID","filter":".a","jq":""}`: `no argument "filter": use "query" to search, "jq" to filter JSON, or "offset"`,
+		`{"id":"ID.md"}`:                    "run the tool again",
+		`{"id":"res_../../etc/passwd*"}`:    "run the tool again",
 	} {
 		if v := f.readRaw(strings.ReplaceAll(args, "ID", f.id)); !v.IsError || !strings.Contains(v.note(), want) {
 			t.Errorf("%s: got %s, want %q", args, v.raw, want)
 		}
+	}
+}
+
+func TestUnknownArgumentsThatDoNoHarm(t *testing.T) {
+	f := newFixture(t, 300)
+	f.shrink(textResult(sampleLog(1000)))
+	for _, args := range []string{`"offset":0,"limit":5`, `"filter":null,"path":""`} {
+		contains(t, f.read("%s", args).data(), "served request 0")
 	}
 }
 
