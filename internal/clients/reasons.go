@@ -9,7 +9,7 @@ import (
 )
 
 // mustStay returns why a server cannot move even if the user insists, if so.
-func (s *surroundings) mustStay(e entry) string {
+func (s *surroundings) mustStay(e entry, d *document) string {
 	if reason := s.off[strings.ToLower(e.name)]; reason != "" {
 		return reason
 	}
@@ -25,7 +25,7 @@ func (s *surroundings) mustStay(e entry) string {
 	case turnedOff(e.value):
 		return "is turned off"
 	case s.host.runsMCPack(e.value):
-		return "runs behind mcpack already"
+		return s.gatewayReason(e, d)
 	case has("oauth", "auth", "oauth_resource", "scopes", "authProviderType"):
 		return "signs in through " + s.client.Title() + " (OAuth)"
 	case has("tools", "autoApprove", "alwaysAllow") || mode != "" && mode != "auto" && mode != "approve":
@@ -34,6 +34,22 @@ func (s *surroundings) mustStay(e entry) string {
 		return "runs in " + s.client.Title() + "'s sandbox"
 	}
 	return ""
+}
+
+// gatewayReason says what an entry of d is that runs mcpack, and is not init's own.
+func (s *surroundings) gatewayReason(e entry, d *document) string {
+	if _, gateway := s.host.gatewayConfig(s.client, e.value); !gateway {
+		return "runs behind mcpack already"
+	}
+	if o, lost := s.host.orphan(s.client, e.value, "the entry"); lost {
+		return o.Message + "; " + o.Remedy
+	}
+	for _, other := range s.registrations(d) {
+		if other.name != e.name {
+			return fmt.Sprintf("runs mcpack, as %q does, so mcpack is registered twice; remove one of them", other.name)
+		}
+	}
+	return "runs mcpack with settings of its own"
 }
 
 // shouldStay returns why a server is better left alone, unless the user knows otherwise.

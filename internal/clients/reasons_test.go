@@ -166,3 +166,37 @@ func TestDuplicates(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestSecondGatewayIsNamedAsSuch(t *testing.T) {
+	m := newMachine(t)
+	m.write(m.File(Cursor), only(Cursor, `{"command": "x"}`))
+	m.setup(Cursor)
+	m.edit(m.File(Cursor), `"mcpack":`, `"again": {"command": "mcpack"}, "mcpack":`)
+	wantText(t, stepOf(m.setup(Cursor), "again").Detail, `as "mcpack" does`, "registered twice")
+}
+
+func TestMissingConfig(t *testing.T) {
+	m := newMachine(t)
+	before := only(Cursor, `{"command": "x"}`)
+	m.write(m.File(Cursor), before)
+	m.setup(Cursor)
+	m.write(m.File(Gemini), only(Gemini, `{"command": "mcpack", "args": ["--config", "${HOME}/a.json"]}`))
+	if got := Orphans(m.Host); got != nil {
+		t.Fatalf("got %v", got)
+	}
+	m.must(os.Remove(m.own(Cursor)))
+	m.write(m.File(Gemini), only(Gemini, `{"command": "mcpack", "args": [`+literal("--config="+filepath.Join(m.Home, "gone.json"))+`]}`))
+	got := Orphans(m.Host)
+	if len(got) != 2 {
+		t.Fatalf("got %v", got)
+	}
+	wantText(t, got[0].Remedy, "restore that file")
+	wantText(t, stepOf(m.setup(Gemini), "s").Detail, "gone.json, which is missing")
+	wantText(t, got[1].Remedy, "--undo --client cursor")
+	if _, err := Setup(m.Host, Cursor, Options{}); err == nil || !strings.Contains(err.Error(), got[1].Remedy) {
+		t.Errorf("got %v", err)
+	}
+	if m.undo(Cursor); m.read(m.File(Cursor)) != before {
+		t.Errorf("the remedy gave %s", m.read(m.File(Cursor)))
+	}
+}

@@ -32,6 +32,10 @@ func Setup(h Host, c Client, opts Options) (*Plan, error) {
 	}
 	s := survey(h, c, p.client.document)
 	gateway, foreign := p.findGateway()
+	// A new config would hide the loss, and undo would take the old servers for removed.
+	if o, lost := h.orphan(c, gateway.value, fmt.Sprintf("the entry %q", gateway.name)); lost {
+		return nil, fmt.Errorf("%s; %s", o.Message, o.Remedy)
+	}
 	p.Found = p.client.existed || opts.Always
 	wanted := opts.Always && len(p.client.entries) == 0 || gateway.name != "" && p.own.existed
 	if !p.own.existed {
@@ -124,7 +128,7 @@ func (p *Plan) consider(s *surroundings, e entry, opts Options) (*imported, stri
 	if slices.Contains(opts.Keep, e.name) {
 		return nil, "was named with --keep"
 	}
-	if reason := s.mustStay(e); reason != "" {
+	if reason := s.mustStay(e, p.client.document); reason != "" {
 		return nil, reason
 	}
 	server, err := importServer(p.host, p.Client, e.value)

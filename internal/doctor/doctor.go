@@ -5,7 +5,10 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -74,12 +77,21 @@ func Examine(ctx context.Context, g *gateway.Gateway, st store.Store, dirs confi
 	r.checkPatterns(cfg, g.Tools().Tools, servers)
 	r.checkModel(ctx, cfg.Search)
 	r.checkStore(ctx, cfg, st, dirs)
-	if host, err := clients.LocalHost(dirs); err == nil {
-		for _, d := range clients.Duplicates(host) {
-			r.add(Warning, string(d.Client), "mcpack is registered twice: "+strings.Join(d.Places, "; "), d.Remedy)
-		}
-	}
+	r.checkClients(dirs)
 	return r
+}
+
+func (r *Report) checkClients(dirs config.Dirs) {
+	host, err := clients.LocalHost(dirs)
+	if err != nil {
+		return
+	}
+	for _, o := range clients.Orphans(host) {
+		r.add(Error, string(o.Client), o.Message, o.Remedy)
+	}
+	for _, d := range clients.Duplicates(host) {
+		r.add(Warning, string(d.Client), "mcpack is registered twice: "+strings.Join(d.Places, "; "), d.Remedy)
+	}
 }
 
 func (r *Report) checkConfig(cfg *config.Config, dirs config.Dirs) {
@@ -93,6 +105,28 @@ func (r *Report) checkConfig(cfg *config.Config, dirs config.Dirs) {
 	}
 	for _, warning := range cfg.Warnings {
 		r.add(Warning, "config", warning, "")
+	}
+	if cfg.Path == dirs.File() {
+		r.noteClientConfigs(dirs)
+	}
+	for _, dir := range cfg.Pack.AllowDirs {
+		if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+			r.add(Warning, "config", "pack.allowDirs has "+dir+", which does not exist", "make that folder, or correct its path")
+		}
+	}
+}
+
+// noteClientConfigs names the configs that init made, which config.json is chosen over.
+func (r *Report) noteClientConfigs(dirs config.Dirs) {
+	var names, files []string
+	for _, name := range clients.Names() {
+		if _, err := os.Stat(dirs.ClientFile(name)); err == nil {
+			names, files = append(names, name), append(files, dirs.ClientFile(name))
+		}
+	}
+	if len(names) > 0 {
+		r.add(Warning, "config", "clients have configs of their own, which were not checked: "+strings.Join(files, ", "),
+			"run mcpack doctor --client "+strings.Join(names, "|"))
 	}
 }
 
