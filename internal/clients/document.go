@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/mcpack-dev/mcpack/internal/config/edit"
 )
 
 // A document is a parsed config with its text. Each edit splices the text and
@@ -21,7 +23,7 @@ type document struct {
 	root    fields
 	entries []entry
 	// edits are those made since the text was read.
-	edits []edit
+	edits []splice
 }
 
 // An entry is one server in a document.
@@ -108,7 +110,7 @@ func (d *document) change(text string, want map[string]fields) error {
 	if err != nil || !reflect.DeepEqual(next.servers(), want) || !same(next.settings(), d.settings()) {
 		return fmt.Errorf("%s: %w", d.path, errLayout)
 	}
-	next.edits = append(slices.Clip(d.edits), editBetween(d.text, text))
+	next.edits = append(slices.Clip(d.edits), spliceBetween(d.text, text))
 	*d = *next
 	return nil
 }
@@ -128,12 +130,7 @@ func (d *document) settings() fields {
 	return rest
 }
 
-func (d *document) newline() string {
-	if first, _, _ := strings.Cut(d.text, "\n"); strings.HasSuffix(first, "\r") {
-		return "\r\n"
-	}
-	return "\n"
-}
+func (d *document) newline() string { return edit.LayoutOf(d.text).Newline }
 
 func (d *document) errorAt(offset int, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", d.path, 1+strings.Count(d.text[:offset], "\n"), fmt.Sprintf(format, args...))

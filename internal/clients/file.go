@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mcpack-dev/mcpack/internal/config/edit"
 )
 
 // Configs, and so their backups, hold keys.
@@ -37,7 +36,7 @@ func readFile(path, section string) (*file, error) {
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: cannot be read: %w", path, cause(err))
 	}
-	f := &file{existed: err == nil, raw: raw, encoding: encodingOf(raw)}
+	f := &file{existed: err == nil, raw: raw, encoding: edit.Encoding(raw)}
 	decoded, err := f.encoding.NewDecoder().Bytes(raw)
 	if again, _ := f.encoding.NewEncoder().Bytes(decoded); err != nil || !bytes.Equal(again, raw) || !utf8.Valid(decoded) {
 		line := 1 + bytes.Count(decoded[:max(bytes.IndexRune(decoded, utf8.RuneError), 0)], []byte("\n"))
@@ -46,18 +45,6 @@ func readFile(path, section string) (*file, error) {
 	f.original = string(decoded)
 	f.document, err = parseDocument(path, section, f.original)
 	return f, err
-}
-
-func encodingOf(raw []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(raw, []byte("\xef\xbb\xbf")):
-		return unicode.UTF8BOM
-	case bytes.HasPrefix(raw, []byte("\xff\xfe")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
-	case bytes.HasPrefix(raw, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)
-	}
-	return encoding.Nop
 }
 
 func (f *file) edited() bool { return f.text != f.original }
@@ -89,38 +76,14 @@ func (f *file) checkWritable() error {
 	return fmt.Errorf("%s: %s; make it writable and run this again, or edit it by hand", f.path, why)
 }
 
-// writeFile replaces a file in one step. It writes through links and keeps the
-// mode and owner; a new file is private.
+// writeFile is [edit.Replace] with errors worded for the user.
 func writeFile(path string, data []byte) error {
-	if err := replaceFile(path, data); errors.Is(err, fs.ErrPermission) {
+	if err := edit.Replace(path, data); errors.Is(err, fs.ErrPermission) {
 		return fmt.Errorf("%s: cannot be replaced: %w; its folder must be writable too", path, cause(err))
 	} else if err != nil {
 		return fmt.Errorf("%s: cannot be written: %w", path, cause(err))
 	}
 	return nil
-}
-
-func replaceFile(path string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if err := os.MkdirAll(filepath.Dir(path), privateDir); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+strings.TrimPrefix(filepath.Base(path), ".")+".*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(data)
-	if old, statErr := os.Stat(path); statErr == nil && err == nil {
-		keepOwner(temp, old)
-		err = temp.Chmod(old.Mode().Perm())
-	}
-	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
 }
 
 // cause drops the operation and path, which the message around it has already.

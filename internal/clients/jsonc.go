@@ -9,6 +9,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/config/edit"
 )
 
 // jsonc is JSON with comments and trailing commas.
@@ -16,8 +17,7 @@ type jsonc struct{}
 
 // tree parses a document. One that holds no value yet is given an empty object.
 func (jsonc) tree(d *document) (root hujson.Value, text string, err error) {
-	// A comment on the last line needs its line break.
-	if root, err = hujson.Parse([]byte(d.text + "\n")); err == nil {
+	if root, err = edit.Parse(d.text); err == nil {
 		return root, d.text, nil
 	}
 	if strings.Count(d.text, "\r") > strings.Count(d.text, "\r\n") && strings.Contains(d.text, "//") {
@@ -48,7 +48,7 @@ func (j jsonc) parse(d *document) error {
 	if err := decodeJSON(plain.Pack(), &d.root); err != nil {
 		return fmt.Errorf("%s: %w", d.path, err)
 	}
-	sections := slices.DeleteFunc(slices.Clone(members(root)), func(m hujson.ObjectMember) bool { return nameOf(m) != d.section })
+	sections := slices.DeleteFunc(slices.Clone(edit.Members(root)), func(m hujson.ObjectMember) bool { return edit.Name(m) != d.section })
 	switch {
 	case len(sections) == 0:
 		return nil
@@ -57,27 +57,14 @@ func (j jsonc) parse(d *document) error {
 	case sections[0].Value.Value.Kind() != '{' && sections[0].Value.Value.Kind() != 'n':
 		return d.errorAt(sections[0].Value.StartOffset, "%s: want an object in { }", d.section)
 	}
-	for _, m := range members(sections[0].Value) {
-		name := nameOf(m)
+	for _, m := range edit.Members(sections[0].Value) {
+		name := edit.Name(m)
 		if _, twice := d.find(name); twice {
 			return d.errorAt(m.Name.StartOffset, "the server %q is given twice, and the client reads only one; rename or remove the other", name)
 		}
 		d.entries = append(d.entries, entry{name, object(d.root, d.section, name), d.text[m.Name.StartOffset:m.Value.EndOffset], jsonComments(m.Value)})
 	}
 	return nil
-}
-
-func members(v hujson.Value) []hujson.ObjectMember {
-	if object, ok := v.Value.(*hujson.Object); ok {
-		return object.Members
-	}
-	return nil
-}
-
-func nameOf(m hujson.ObjectMember) string { return m.Name.Value.(hujson.Literal).String() }
-
-func memberIndex(v hujson.Value, name string) int {
-	return slices.IndexFunc(members(v), func(m hujson.ObjectMember) bool { return nameOf(m) == name })
 }
 
 // jsonComments returns the lines of the comments inside v.
@@ -105,18 +92,8 @@ func jsonComments(v hujson.Value) []string {
 	return comments
 }
 
-// indent returns the document's step of indentation.
-func (jsonc) indent(d *document) string {
-	for line := range strings.Lines(d.text) {
-		if rest := strings.TrimLeft(line, " \t"); rest != line && strings.HasPrefix(rest, `"`) {
-			return line[:len(line)-len(rest)]
-		}
-	}
-	return "  "
-}
-
-func (j jsonc) render(d *document, name string, value fields, comments []string) string {
-	step := j.indent(d)
+func (jsonc) render(d *document, name string, value fields, comments []string) string {
+	step := edit.LayoutOf(d.text).Step
 	return literal(name) + ": " + renderJSON(value, comments, step+step, step)
 }
 
@@ -146,63 +123,37 @@ func renderJSON(v any, comments []string, margin, step string) string {
 
 func (j jsonc) add(d *document, source string) string {
 	root, text, _ := j.tree(d)
-	nl, step := d.newline(), j.indent(d)
-	whole := "{" + nl + step + step + source + nl + step + "}"
-	i := memberIndex(root, d.section)
+	layout := edit.LayoutOf(d.text)
+	whole := "{" + layout.Line(2) + source + layout.Line(1) + "}"
+	i := edit.Index(root, d.section)
 	if i < 0 {
-		return appendMember(text, root, literal(d.section)+": "+whole, nl, step)
+		return layout.Append(text, root, 0, literal(d.section)+": "+whole)
 	}
-	section := members(root)[i].Value
+	section := edit.Members(root)[i].Value
 	if section.Value.Kind() == 'n' {
 		return text[:section.StartOffset] + whole + text[section.EndOffset:]
 	}
-	return appendMember(text, section, source, nl+step, step)
-}
-
-// appendMember adds a last member to an object whose closing brace follows margin.
-func appendMember(text string, object hujson.Value, source, margin, step string) string {
-	closing := object.EndOffset - 1
-	at := len(strings.TrimRight(text[:closing], " \t\r\n"))
-	head, tail := text[:at], text[at:]
-	if !strings.Contains(text[at:closing], "\n") {
-		tail = margin + text[closing:]
-	}
-	if all := members(object); len(all) > 0 {
-		if last := all[len(all)-1].Value; commaAfter(text, last) >= 0 {
-			source += ","
-		} else {
-			head = head[:last.EndOffset] + "," + head[last.EndOffset:]
-		}
-	}
-	return head + margin + step + source + tail
-}
-
-// commaAfter returns the offset of the comma that follows v, or -1.
-func commaAfter(text string, v hujson.Value) int {
-	if at := v.EndOffset + len(v.AfterExtra); text[at] == ',' {
-		return at
-	}
-	return -1
+	return layout.Append(text, section, 1, source)
 }
 
 func (j jsonc) section(d *document) hujson.Value {
 	root, _, _ := j.tree(d)
-	return members(root)[memberIndex(root, d.section)].Value
+	return edit.Members(root)[edit.Index(root, d.section)].Value
 }
 
 func (j jsonc) replace(d *document, name, source string) string {
 	section := j.section(d)
-	m := members(section)[memberIndex(section, name)]
+	m := edit.Members(section)[edit.Index(section, name)]
 	return d.text[:m.Name.StartOffset] + source + d.text[m.Value.EndOffset:]
 }
 
 func (j jsonc) remove(d *document, name string) string {
 	section, text := j.section(d), d.text
-	all, i := members(section), memberIndex(section, name)
+	all, i := edit.Members(section), edit.Index(section, name)
 	start, end := all[i].Name.StartOffset, all[i].Value.EndOffset
-	comma := commaAfter(text, all[i].Value)
+	comma := edit.CommaAfter(text, all[i].Value)
 	if comma < 0 && i > 0 {
-		comma = commaAfter(text, all[i-1].Value)
+		comma = edit.CommaAfter(text, all[i-1].Value)
 		start, end = start-1, end-1
 	}
 	if comma >= 0 {
@@ -218,11 +169,11 @@ func (j jsonc) remove(d *document, name string) string {
 func (j jsonc) setList(d *document, key string, values []string) error {
 	root, text, _ := j.tree(d)
 	source := renderJSON(list(values), nil, "", "")
-	if i := memberIndex(root, key); i >= 0 {
-		old := members(root)[i].Value
+	if i := edit.Index(root, key); i >= 0 {
+		old := edit.Members(root)[i].Value
 		text = text[:old.StartOffset] + source + text[old.EndOffset:]
 	} else {
-		text = appendMember(text, root, literal(key)+": "+source, d.newline(), j.indent(d))
+		text = edit.LayoutOf(d.text).Append(text, root, 0, literal(key)+": "+source)
 	}
 	if d.root == nil {
 		d.root = fields{}

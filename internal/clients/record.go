@@ -23,9 +23,9 @@ type record struct {
 	// Skeleton is mcpack's config as init wrote it, less the servers. It is empty if the user had written one.
 	Skeleton string `json:"skeleton,omitempty"`
 	// Gateway is mcpack's entry in the client, as init left it.
-	Gateway fields  `json:"gateway"`
-	Moved   []moved `json:"moved"`
-	Edits   []edit  `json:"edits"`
+	Gateway fields   `json:"gateway"`
+	Moved   []moved  `json:"moved"`
+	Edits   []splice `json:"edits"`
 }
 
 // A moved server is an entry that init took out of the client's file.
@@ -39,15 +39,15 @@ type moved struct {
 
 func (m moved) entry() entry { return entry{name: m.Name, value: m.Value, source: m.Source} }
 
-// An edit is a stretch of the client's file that init changed. While that
+// A splice is a stretch of the client's file that init changed. While that
 // stretch is intact, undo can give back the very bytes.
-type edit struct {
+type splice struct {
 	Before string `json:"before"`
 	After  string `json:"after"`
 }
 
-func editBetween(before, after string) edit {
-	// The less of the text around it an edit holds, the more of that text the user can change.
+func spliceBetween(before, after string) splice {
+	// The less of the text around it a splice holds, the more of that text the user can change.
 	const context = 8
 	head, tail, most := 0, 0, min(len(before), len(after))
 	for head < most && before[head] == after[head] {
@@ -66,7 +66,7 @@ func editBetween(before, after string) edit {
 		for tail > 0 && !utf8.RuneStart(after[len(after)-tail]) {
 			tail--
 		}
-		if e := (edit{before[head : len(before)-tail], after[head : len(after)-tail]}); occursOnce(after, e.After) {
+		if e := (splice{before[head : len(before)-tail], after[head : len(after)-tail]}); occursOnce(after, e.After) {
 			return e
 		}
 	}

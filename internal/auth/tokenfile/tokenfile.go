@@ -3,7 +3,6 @@
 package tokenfile
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,10 +13,9 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/config/edit"
 )
 
 const lockTimeout = 10 * time.Second
@@ -48,59 +46,29 @@ func Add(ctx context.Context, path string, token config.Token) (*config.Config, 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	charset := charsetOf(raw)
-	text, err := charset.NewDecoder().Bytes(raw)
+	charset := edit.Encoding(raw)
+	text, err := charset.NewDecoder().String(string(raw))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if _, err := config.Parse(path, text); err != nil {
+	if _, err := config.Parse(path, []byte(text)); err != nil {
 		return nil, err
 	}
-	if text, err = insert(text, Entry(token)); err != nil {
+	if text, err = insert(text, Entry(token), edit.LayoutOf(text)); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	cfg, err := config.Parse(path, text)
+	cfg, err := config.Parse(path, []byte(text))
 	if err != nil {
 		return nil, err
 	}
 	if !slices.Contains(cfg.Auth.Tokens, token) {
 		return nil, fmt.Errorf("%s would not give the token back as it was written", path)
 	}
-	if raw, err = charset.NewEncoder().Bytes(text); err != nil {
+	if raw, err = charset.NewEncoder().Bytes([]byte(text)); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return cfg, replace(target, raw)
-}
-
-func charsetOf(raw []byte) encoding.Encoding {
-	for mark, charset := range map[string]encoding.Encoding{
-		"\xef\xbb\xbf": unicode.UTF8BOM,
-		"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM),
-		"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM),
-	} {
-		if bytes.HasPrefix(raw, []byte(mark)) {
-			return charset
-		}
+	if info, err := os.Stat(target); err == nil && info.Mode().Perm()&0o200 == 0 {
+		return nil, fmt.Errorf("%s is read-only", target)
 	}
-	return encoding.Nop
-}
-
-// replace keeps the mode and owner, since the server often runs as another user than its operator.
-func replace(path string, data []byte) error {
-	old, statErr := os.Stat(path)
-	if statErr == nil && old.Mode().Perm()&0o200 == 0 {
-		return fmt.Errorf("%s is read-only", path)
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	if _, err = temp.Write(data); err == nil && statErr == nil {
-		err = errors.Join(copyOwner(temp, old), temp.Chmod(old.Mode().Perm()))
-	}
-	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
+	return cfg, edit.Replace(target, raw)
 }

@@ -1,6 +1,6 @@
 //go:build !unix
 
-package clients
+package edit
 
 import (
 	"io/fs"
@@ -8,4 +8,4 @@ import (
 )
 
 // keepOwner has nothing to do where a new file inherits its folder's rights.
-func keepOwner(*os.File, fs.FileInfo) {}
+func keepOwner(*os.File, fs.FileInfo) error { return nil }
