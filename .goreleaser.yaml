@@ -27,6 +27,7 @@ archives:
         formats: [zip]
     files:
       - LICENSE
+      - THIRD_PARTY.md
       - README.md
       - docs/*
       - completions/*
