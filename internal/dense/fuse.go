@@ -41,8 +41,8 @@ const (
 )
 
 // closeRival is the lack of evidence, against the best hit, that makes a score 0.85 of it.
-// Hits within it come with their schemas, which spends tokens to save a second search.
-const closeRival = 0.2
+// A larger one gives more hits their schemas, which spends tokens to save a second search.
+const closeRival = 0.12
 
 // maxMatchedWords leaves one lane of the matrix multiply for the query itself.
 const maxMatchedWords = kernel.Lanes - 1

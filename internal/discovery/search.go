@@ -19,15 +19,10 @@ import (
 )
 
 const (
-	// A hit gets its schema if it scores at least closeShare of the best one and
-	// the schemas so far stay within schemaBudget characters. Looser values save
-	// second searches and make every reply longer.
-	closeShare   = 0.85
-	schemaBudget = 4000
-
 	// fusionDepth is how many keyword hits semantic ranking gets to weigh.
 	fusionDepth          = 100
 	maxInstructionsChars = 1000
+	maxMentionChars      = 72
 	maxRecordedQuery     = 200
 )
 
@@ -64,7 +59,7 @@ func (r *Reply) Text() string { return string(rawjson.Must(r)) }
 func (v *View) Search(ctx context.Context, q Query) *Reply {
 	cfg := v.engine.cfg
 	reply := &Reply{Tools: []Found{}, TotalAvailable: len(v.Tools.Tools), Notices: v.notices()}
-	hits, named := v.rank(ctx, q, reply)
+	r := v.rank(ctx, q, reply)
 
 	ref := v.sessionRef(q.SessionID)
 	if name := ref.ID + ref.Alias; name != "" {
@@ -73,24 +68,21 @@ func (v *View) Search(ctx context.Context, q Query) *Reply {
 		defer turn.Unlock()
 	}
 	s, err := session.Open(ctx, cfg.Sessions, ref, cfg.SessionTTL)
-	spent := 0
-	for i, hit := range hits {
+	chosen := selection{ranking: r, full: cfg.FullDetail, sure: len(r.hits) > 0 && spellsOut(q.Text, v.Tools.Tools[r.hits[0].Doc])}
+	for i, hit := range r.hits {
 		t := v.Tools.Tools[hit.Doc]
-		schema := t.Schema()
-		// The split does not depend on the session, so a repeated search shows the same tools.
-		near := i < named || named == 0 && hit.Score >= closeShare*hits[0].Score
-		if i > 0 && !cfg.FullDetail && (!near || spent+len(schema) > schemaBudget) {
-			reply.More = append(reply.More, Mention{t.Name, t.Summary()})
-			continue
+		switch schema := t.Schema(); chosen.place(i, len(schema)) {
+		case inTools:
+			reply.Tools = append(reply.Tools, v.found(s, t, schema, q.Refresh || i < r.named && !cfg.FullDetail))
+			v.instruct(s, t, reply)
+		case inMore:
+			reply.More = append(reply.More, Mention{t.Name, catalog.Clip(t.Summary(), maxMentionChars)})
 		}
-		spent += len(schema)
-		reply.Tools = append(reply.Tools, v.found(s, t, schema, q.Refresh || i < named && !cfg.FullDetail))
-		v.instruct(s, t, reply)
 	}
 	if err = cmp.Or(err, s.Save(ctx)); err != nil {
 		cfg.Log.Debug("the session store is away, so schemas are sent in full", "error", err)
 	}
-	if reply.Showing, reply.SessionID = len(reply.Tools), s.ID; len(hits) == 0 {
+	if reply.Showing, reply.SessionID = len(reply.Tools), s.ID; len(r.hits) == 0 {
 		reply.Hint = v.hint()
 	}
 	v.count(q, reply)
@@ -113,9 +105,10 @@ func (v *View) SessionID(ctx context.Context, call Call) string {
 	return s.ID
 }
 
-// rank returns the best hits. The first named of them have the query as their name.
-func (v *View) rank(ctx context.Context, q Query, reply *Reply) (hits []rank.Hit, named int) {
+func (v *View) rank(ctx context.Context, q Query, reply *Reply) ranking {
 	cfg := v.engine.cfg
+	var hits []rank.Hit
+	state := dense.Failed
 	limit := min(cmp.Or(q.Limit, defaultLimit), cfg.MaxResults)
 	if cfg.Semantic == nil {
 		hits = v.Tools.Search(q.Text, limit)
@@ -125,7 +118,6 @@ func (v *View) rank(ctx context.Context, q Query, reply *Reply) (hits []rank.Hit
 			defer cancel()
 			_ = cfg.Semantic.Wait(ctx, v.Tools) // the state below tells how it went
 		})
-		var state dense.State
 		hits, state = cfg.Semantic.Fuse(ctx, v.Tools, q.Text, v.Tools.Search(q.Text, max(limit, fusionDepth)), limit)
 		if state == dense.Building {
 			reply.Notices = append(reply.Notices, "the semantic index is still building; ranking is by keyword only")
@@ -138,7 +130,7 @@ func (v *View) rank(ctx context.Context, q Query, reply *Reply) (hits []rank.Hit
 	for i, doc := range docs {
 		hits = slices.Insert(hits, i, rank.Hit{Doc: doc})
 	}
-	return hits[:min(len(hits), limit)], len(docs)
+	return ranking{hits[:min(len(hits), limit)], len(docs), state == dense.Ready}
 }
 
 func (v *View) found(s *session.Session, t *catalog.Tool, schema json.RawMessage, again bool) Found {

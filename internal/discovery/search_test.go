@@ -108,10 +108,19 @@ func TestFullDetailAndLimits(t *testing.T) {
 }
 
 func TestCloseHitsShareABudget(t *testing.T) {
-	long := "Send mail. " + strings.Repeat("word ", schemaBudget/8)
+	long := "Send mail. " + strings.Repeat("word ", schemaBudget/9)
 	reply := New(Config{}).View(catalogOf("a send "+long, "b send "+long), Caller{}).Search(t.Context(), Query{Text: "send mail"})
 	if shape(reply) != "a__send (b__send)" || reply.More[0].Summary != "Send mail." || reply.Showing != 1 {
 		t.Errorf("got %s", shape(reply))
+	}
+}
+
+func TestAVagueQueryGetsMoreSchemasThanAPreciseOne(t *testing.T) {
+	v := New(Config{}).View(shop("Give money back."), Caller{})
+	for query, want := range map[string]int{"create refund": 1, "a refund is due": 2} {
+		if reply := v.Search(t.Context(), Query{Text: query, Limit: 2}); reply.Showing != want {
+			t.Errorf("%s gave %s", query, shape(reply))
+		}
 	}
 }
 
