@@ -95,6 +95,8 @@ func compare(b *testing.B, unit string, baseline, subject func() float64) {
 	b.ReportMetric(median(subjects)/median(baselines), "ratio")
 }
 
+// BenchmarkEcho makes 50 small calls in each iteration. Node gets faster as it
+// goes, so the ratio depends on how many there are: see -benchtime 20x.
 func BenchmarkEcho(b *testing.B) {
 	for name, size := range map[string]int{"small": 5, "1MB": 1 << 20} {
 		b.Run(name, func(b *testing.B) {

@@ -63,8 +63,9 @@ func TestSoak(t *testing.T) {
 		}
 		all.Wait()
 		made.Store(until)
-		clients[0].call("old__echo", nil)
-		clients[0].call("new__echo", nil)
+		for _, tool := range []string{"old__echo", "new__echo"} { // the last kill may still be taking effect
+			eventually(t, "both servers run", func() bool { return !clients[0].result(rpc.CallTool, callOf(tool, nil)).Bool("isError") })
+		}
 		e.client.CloseIdleConnections()
 		time.Sleep(time.Second) // for the last connections and servers to close
 		// The next collection's goal follows the live heap, without the garbage since the last.

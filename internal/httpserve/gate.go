@@ -101,7 +101,7 @@ func (g *gate) Admit(w http.ResponseWriter, r *http.Request, who downstream.Iden
 }
 
 func (g *gate) count(owner string, n int) int {
-	g.server.metrics.inFlight.Add(float64(n))
+	g.server.metrics.add(inFlight, float64(n))
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.inFlight == nil {
@@ -122,6 +122,6 @@ func (g *gate) tooMany(w http.ResponseWriter, r *http.Request, who downstream.Id
 
 // refused audits a request that was turned away at the door.
 func (s *Server) refused(r *http.Request, owner, reason string) {
-	s.metrics.refusals.WithLabelValues(reason).Inc()
+	s.metrics.add(refusals, 1, "reason", reason)
 	s.log.Info("audit", "event", "refusal", "caller", owner, "reason", reason, "remote", r.RemoteAddr)
 }

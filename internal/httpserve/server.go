@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -70,7 +71,6 @@ func Listen(addr string, g *gateway.Gateway, st store.Store, metrics *Metrics, l
 	if s.listener, err = net.ListenTCP("tcp", resolved); err != nil {
 		return nil, fmt.Errorf("cannot listen; choose another address with --http: %w", err)
 	}
-	metrics.watch(g)
 	return s, nil
 }
 
@@ -151,13 +151,13 @@ func (s *Server) routes(endpoint *downstream.Endpoint) http.Handler {
 	mux.Handle("/mcp/{$}", s.guard(http.HandlerFunc(mcp)))
 	mux.Handle(auth.MetadataPath, s.guard(http.HandlerFunc(s.gate.metadata)))
 	mux.Handle(auth.MetadataPath+"/", s.guard(http.HandlerFunc(s.gate.metadata)))
-	mux.Handle("GET /metrics", s.guard(s.metrics.handler()))
+	mux.Handle("GET /metrics", s.guard(http.HandlerFunc(s.serveMetrics)))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		paced := pace(w, r, s.gateway.Config().HTTP.ReadTimeout, &s.draining)
 		mux.ServeHTTP(paced, r)
-		s.metrics.responded(paced.finish())
+		s.metrics.add(responses, 1, "code", strconv.Itoa(paced.finish()))
 	})
 }
 
