@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -28,19 +29,22 @@ func family(t *testing.T, c *client) (pids []int) {
 }
 
 func TestNothingOutlivesTheGateway(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) { // as under nohup, which mcpack would inherit
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	t.Parallel()
-	for name, signal := range map[string]syscall.Signal{"end of input": 0, "SIGTERM": syscall.SIGTERM, "SIGINT": syscall.SIGINT, "SIGHUP": syscall.SIGHUP, "SIGKILL": syscall.SIGKILL} {
+	for name, sig := range map[string]syscall.Signal{"end of input": 0, "SIGTERM": syscall.SIGTERM, "SIGINT": syscall.SIGINT, "SIGHUP": syscall.SIGHUP, "SIGKILL": syscall.SIGKILL} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := newHome(t, servers([]string{"-stubborn"}, "a")).connect(mode{})
 			pids := family(t, c)
 			c.begin(rpc.CallTool, callOf("a__hang", nil))
-			if signal == 0 {
+			if sig == 0 {
 				c.hangUp(nil)
 			} else {
-				_ = c.process.Process.Signal(signal)
+				_ = c.process.Process.Signal(sig)
 			}
-			if !c.process.exitsWithin(patience) || signal != syscall.SIGKILL && !c.process.ProcessState.Success() {
+			if !c.process.exitsWithin(patience) || sig != syscall.SIGKILL && !c.process.ProcessState.Success() {
 				t.Fatalf("mcpack ended as %v", c.process.ProcessState)
 			}
 			eventually(t, "all are gone", func() bool { return !slices.ContainsFunc(pids, alive) })

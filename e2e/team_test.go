@@ -217,9 +217,11 @@ func TestChallengeAndRevocation(t *testing.T) {
 	c := e.connect(as("second", mode{}))
 	h.configure(with(config, "auth", obj{"tokens": []obj{tokenEntry("first", "admin")}}))
 	eventually(t, "the token is refused", func() bool { return c.request(rpc.Ping, nil).Error != nil })
+	last := e.connect(as("first", mode{}))
 	h.configure(with(config, "auth", obj{}))
-	eventually(t, "the edit is refused", func() bool { return strings.Contains(e.process.stderr.String(), "would turn authentication off") })
-	equal(t, c.request(rpc.Ping, nil).Error.Code, http.StatusUnauthorized)
+	eventually(t, "the last token is refused", func() bool { return last.request(rpc.Ping, nil).Error != nil })
+	status, _, _ := e.send(http.MethodPost, "/mcp", "{}")
+	equal(t, status, http.StatusUnauthorized)
 }
 
 func TestACallersTokenNeverGoesUpstream(t *testing.T) {

@@ -24,7 +24,8 @@ type gate struct {
 	inFlight map[string]int // by owner
 }
 
-// keys is the authenticator for one version of the config; nil if it has no auth.
+// keys is the authenticator for one version of the config. It is nil only if no
+// version had auth: removing the last token must revoke it, not let everyone in.
 type keys struct {
 	cfg *config.Config
 	*auth.Authenticator
@@ -37,7 +38,7 @@ func (g *gate) authenticator() *auth.Authenticator {
 	}
 	next := &keys{cfg: cfg}
 	switch {
-	case !cfg.Auth.Configured():
+	case !cfg.Auth.Configured() && (old == nil || old.Authenticator == nil):
 	case old != nil && reflect.DeepEqual(old.cfg.Auth, cfg.Auth) && reflect.DeepEqual(old.cfg.Roles, cfg.Roles) && old.cfg.HTTP.PublicURL == cfg.HTTP.PublicURL:
 		next.Authenticator = old.Authenticator // with the issuer's keys and the tokens that it has verified
 	default:

@@ -63,6 +63,7 @@ func Listen(addr string, g *gateway.Gateway, st store.Store, metrics *Metrics, l
 	}
 	s := &Server{gateway: g, store: st, metrics: metrics, log: log}
 	s.gate.server = s
+	s.gate.authenticator() // from now on a reload cannot open the door
 	if cfg.HTTP.TLS.CertFile != "" {
 		if s.tls, err = newTLS(func() config.TLS { return g.Config().HTTP.TLS }, log); err != nil {
 			return nil, err
@@ -84,12 +85,11 @@ func checkExposure(addr *net.TCPAddr, cfg *config.Config) error {
 
 // Accepts returns an error if a running server cannot take on cfg.
 func (s *Server) Accepts(cfg *config.Config) error {
-	if s.gateway.Config().Auth.Configured() && !cfg.Auth.Configured() {
-		// Even on loopback, a proxy may be passing the world's requests on.
-		return errors.New("it would turn authentication off; restart mcpack to do that, or leave one token in place")
-	}
 	if (s.tls != nil) != (cfg.HTTP.TLS.CertFile != "") {
 		return errors.New("it turns TLS on or off; restart mcpack to do that")
+	}
+	if s.gate.authenticator() != nil && !cfg.Auth.Configured() {
+		s.log.Warn("the config has no auth any more, so every caller is refused; restart mcpack to serve without authentication")
 	}
 	return nil
 }
