@@ -108,6 +108,13 @@ func TestACachedReadOnlyMarkIsCheckedAgain(t *testing.T) {
 	contains(t, h.connect(mode{}).failure("call_readonly_tool", callOf("a__tidy", nil)), "not marked read-only")
 }
 
+func TestABareNameWaitsForServersThatMayShareIt(t *testing.T) {
+	t.Parallel()
+	c := newHome(t, obj{"mcpServers": obj{"quick": faulty(), "slow": faulty("-delay", "1s")}}).connect(mode{})
+	c.call("quick__echo", nil)
+	contains(t, c.failure("echo", nil), "quick__echo or slow__echo")
+}
+
 func TestAReloadDuringAStartLosesNoCall(t *testing.T) {
 	t.Parallel()
 	config := servers([]string{"-delay", "1500ms"}, "a")

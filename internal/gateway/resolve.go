@@ -40,7 +40,8 @@ func (x *exchange) resolve(ctx context.Context, call discovery.Call) (*discovery
 // tool has listed its own. It waits for no other server.
 func (x *exchange) viewWith(ctx context.Context, name string) (*discovery.View, error) {
 	view := x.view()
-	if view.Tools.Lookup(name) != nil {
+	// A bare name may turn out to be shared with a server that is still starting.
+	if t := view.Tools.Lookup(name); t != nil && (t.Name == name || t.Original != name) {
 		return view, nil
 	}
 	for _, b := range x.setup.backends {
