@@ -11,166 +11,84 @@ linters:
       ignore-rules: [cancelled]
     nolintlint:
       require-explanation: true
-    # A package imports only from its own row and the rows above: see docs/architecture.md.
+    # A folder imports from itself and from those before it: see docs/architecture.md.
+    # Each rule denies the module and allows the folders so far; the longer prefix wins.
     depguard:
       rules:
-        row1:
-          files:
-            - "**/internal/tokens/**"
-            - "**/internal/rank/**"
-            - "**/internal/catalog/**"
-            - "**/internal/policy/**"
-            - "**/internal/session/**"
-            - "**/internal/usage/**"
-            - "**/internal/rawjson/**"
-            - "**/internal/rpc/**"
-            - "**/internal/kernel/**"
-            - "**/internal/safefile/**"
-            - "!$test"
+        base:
+          files: ["${base-path}/internal/base/**", "!$test"]
           list-mode: lax
-          deny:
-            - pkg: github.com/mcpack-dev/mcpack$
-            - pkg: github.com/mcpack-dev/mcpack/pack
-            - pkg: github.com/mcpack-dev/mcpack/semantic
-            - pkg: github.com/mcpack-dev/mcpack/internal/discovery
-            - pkg: github.com/mcpack-dev/mcpack/internal/frontend
-            - pkg: github.com/mcpack-dev/mcpack/internal/dense
-            - pkg: github.com/mcpack-dev/mcpack/internal/fetch
-            - pkg: github.com/mcpack-dev/mcpack/internal/dom
-            - pkg: github.com/mcpack-dev/mcpack/internal/extract
-            - pkg: github.com/mcpack-dev/mcpack/internal/markdown
-            - pkg: github.com/mcpack-dev/mcpack/internal/pdf
-            - pkg: github.com/mcpack-dev/mcpack/internal/shrink
-            - pkg: github.com/mcpack-dev/mcpack/internal/encoder
-            - pkg: github.com/mcpack-dev/mcpack/internal/hub
-            - pkg: github.com/mcpack-dev/mcpack/internal/upstream
-            - pkg: github.com/mcpack-dev/mcpack/internal/downstream
-            - pkg: github.com/mcpack-dev/mcpack/internal/process
-            - pkg: github.com/mcpack-dev/mcpack/internal/pipe
-            - pkg: github.com/mcpack-dev/mcpack/internal/procs
-            - pkg: github.com/mcpack-dev/mcpack/internal/secrets
-            - pkg: github.com/mcpack-dev/mcpack/internal/store
-            - pkg: github.com/mcpack-dev/mcpack/internal/auth
-            - pkg: github.com/mcpack-dev/mcpack/internal/login
-            - pkg: github.com/mcpack-dev/mcpack/internal/wire
-            - pkg: github.com/mcpack-dev/mcpack/internal/config
-            - pkg: github.com/mcpack-dev/mcpack/internal/clients
-            - pkg: github.com/mcpack-dev/mcpack/internal/packtools
-            - pkg: github.com/mcpack-dev/mcpack/internal/ctxpack
-            - pkg: github.com/mcpack-dev/mcpack/internal/gateway
-            - pkg: github.com/mcpack-dev/mcpack/internal/httpserve
-            - pkg: github.com/mcpack-dev/mcpack/internal/dashboard
-            - pkg: github.com/mcpack-dev/mcpack/internal/doctor
-            - pkg: github.com/mcpack-dev/mcpack/internal/report
-            - pkg: github.com/mcpack-dev/mcpack/internal/demo
-            - pkg: github.com/mcpack-dev/mcpack/internal/cli$
-            - pkg: github.com/modelcontextprotocol/go-sdk
-        row2:
-          files:
-            - "**/internal/discovery/**"
-            - "**/internal/frontend/**"
-            - "**/internal/dense/**"
-            - "**/internal/fetch/**"
-            - "**/internal/dom/**"
-            - "**/internal/extract/**"
-            - "**/internal/markdown/**"
-            - "**/internal/pdf/**"
-            - "**/internal/shrink/**"
-            - "**/internal/encoder/**"
-            - "**/internal/hub/**"
-            - "!$test"
+          deny: &plain [&module {pkg: github.com/mcpack-dev/mcpack}, {pkg: github.com/modelcontextprotocol/go-sdk}]
+          allow: [&base github.com/mcpack-dev/mcpack/internal/base]
+        rpc:
+          files: ["${base-path}/internal/rpc/**", "!$test"]
           list-mode: lax
-          deny:
-            - pkg: github.com/mcpack-dev/mcpack$
-            - pkg: github.com/mcpack-dev/mcpack/pack
-            - pkg: github.com/mcpack-dev/mcpack/semantic
-            - pkg: github.com/mcpack-dev/mcpack/internal/upstream
-            - pkg: github.com/mcpack-dev/mcpack/internal/downstream
-            - pkg: github.com/mcpack-dev/mcpack/internal/process
-            - pkg: github.com/mcpack-dev/mcpack/internal/pipe
-            - pkg: github.com/mcpack-dev/mcpack/internal/procs
-            - pkg: github.com/mcpack-dev/mcpack/internal/secrets
-            - pkg: github.com/mcpack-dev/mcpack/internal/store
-            - pkg: github.com/mcpack-dev/mcpack/internal/auth
-            - pkg: github.com/mcpack-dev/mcpack/internal/login
-            - pkg: github.com/mcpack-dev/mcpack/internal/wire
-            - pkg: github.com/mcpack-dev/mcpack/internal/config
-            - pkg: github.com/mcpack-dev/mcpack/internal/clients
-            - pkg: github.com/mcpack-dev/mcpack/internal/packtools
-            - pkg: github.com/mcpack-dev/mcpack/internal/ctxpack
-            - pkg: github.com/mcpack-dev/mcpack/internal/gateway
-            - pkg: github.com/mcpack-dev/mcpack/internal/httpserve
-            - pkg: github.com/mcpack-dev/mcpack/internal/dashboard
-            - pkg: github.com/mcpack-dev/mcpack/internal/doctor
-            - pkg: github.com/mcpack-dev/mcpack/internal/report
-            - pkg: github.com/mcpack-dev/mcpack/internal/demo
-            - pkg: github.com/mcpack-dev/mcpack/internal/cli$
-        row3:
-          files:
-            - "${base-path}/*.go"
-            - "${base-path}/pack/**"
-            - "${base-path}/semantic/**"
-            - "!$test"
+          deny: *plain
+          allow: [*base, &rpc github.com/mcpack-dev/mcpack/internal/rpc]
+        search:
+          files: ["${base-path}/internal/search/**", "!$test"]
           list-mode: lax
-          deny:
-            - pkg: github.com/mcpack-dev/mcpack/internal/upstream
-            - pkg: github.com/mcpack-dev/mcpack/internal/downstream
-            - pkg: github.com/mcpack-dev/mcpack/internal/process
-            - pkg: github.com/mcpack-dev/mcpack/internal/pipe
-            - pkg: github.com/mcpack-dev/mcpack/internal/procs
-            - pkg: github.com/mcpack-dev/mcpack/internal/secrets
-            - pkg: github.com/mcpack-dev/mcpack/internal/store
-            - pkg: github.com/mcpack-dev/mcpack/internal/auth
-            - pkg: github.com/mcpack-dev/mcpack/internal/login
-            - pkg: github.com/mcpack-dev/mcpack/internal/wire
-            - pkg: github.com/mcpack-dev/mcpack/internal/config
-            - pkg: github.com/mcpack-dev/mcpack/internal/clients
-            - pkg: github.com/mcpack-dev/mcpack/internal/packtools
-            - pkg: github.com/mcpack-dev/mcpack/internal/ctxpack
-            - pkg: github.com/mcpack-dev/mcpack/internal/gateway
-            - pkg: github.com/mcpack-dev/mcpack/internal/httpserve
-            - pkg: github.com/mcpack-dev/mcpack/internal/dashboard
-            - pkg: github.com/mcpack-dev/mcpack/internal/doctor
-            - pkg: github.com/mcpack-dev/mcpack/internal/report
-            - pkg: github.com/mcpack-dev/mcpack/internal/demo
-            - pkg: github.com/mcpack-dev/mcpack/internal/cli$
-        row4:
-          files:
-            - "**/internal/upstream/**"
-            - "**/internal/downstream/**"
-            - "**/internal/process/**"
-            - "**/internal/pipe/**"
-            - "**/internal/procs/**"
-            - "**/internal/secrets/**"
-            - "**/internal/store/**"
-            - "**/internal/auth/**"
-            - "**/internal/login/**"
-            - "**/internal/wire/**"
-            - "**/internal/config/**"
-            - "**/internal/clients/**"
-            - "**/internal/packtools/**"
-            - "**/internal/ctxpack/**"
-            - "!$test"
+          deny: *plain
+          allow: [*base, *rpc, &search github.com/mcpack-dev/mcpack/internal/search]
+        semantic:
+          files: ["${base-path}/semantic/**", "!$test"]
           list-mode: lax
-          deny:
-            - pkg: github.com/mcpack-dev/mcpack/internal/gateway
-            - pkg: github.com/mcpack-dev/mcpack/internal/httpserve
-            - pkg: github.com/mcpack-dev/mcpack/internal/dashboard
-            - pkg: github.com/mcpack-dev/mcpack/internal/doctor
-            - pkg: github.com/mcpack-dev/mcpack/internal/report
-            - pkg: github.com/mcpack-dev/mcpack/internal/demo
-            - pkg: github.com/mcpack-dev/mcpack/internal/cli$
-        row5:
-          files:
-            - "**/internal/gateway/**"
-            - "**/internal/httpserve/**"
-            - "**/internal/dashboard/**"
-            - "**/internal/doctor/**"
-            - "**/internal/report/**"
-            - "**/internal/demo/**"
-            - "!$test"
+          deny: *plain
+          allow: [*base, *rpc, *search, &semantic github.com/mcpack-dev/mcpack/semantic]
+        store:
+          files: ["${base-path}/internal/store/**", "!$test"]
           list-mode: lax
-          deny:
-            - pkg: github.com/mcpack-dev/mcpack/internal/cli$
+          deny: *plain
+          allow: [*base, *rpc, *search, *semantic, &store github.com/mcpack-dev/mcpack/internal/store]
+        discovery:
+          files: ["${base-path}/internal/discovery/**", "!$test"]
+          list-mode: lax
+          deny: *plain
+          allow: [*base, *rpc, *search, *semantic, *store, &discovery github.com/mcpack-dev/mcpack/internal/discovery]
+        root:
+          files: ["${base-path}/*.go", "!$test"]
+          list-mode: lax
+          deny: [*module]
+          allow: [*base, *rpc, *search, *semantic, *store, *discovery, &root github.com/mcpack-dev/mcpack$]
+        document:
+          files: ["${base-path}/internal/document/**", "!$test"]
+          list-mode: lax
+          deny: [*module]
+          allow: [*base, *rpc, *search, *semantic, *store, *discovery, *root, &document github.com/mcpack-dev/mcpack/internal/document]
+        pack:
+          files: ["${base-path}/pack/**", "!$test"]
+          list-mode: lax
+          deny: [*module]
+          allow: [*base, *rpc, *search, *semantic, *store, *discovery, *root, *document, &pack github.com/mcpack-dev/mcpack/pack]
+        results:
+          files: ["${base-path}/internal/results/**", "!$test"]
+          list-mode: lax
+          deny: [*module]
+          allow: [*base, *rpc, *search, *semantic, *store, *discovery, *root, *document, *pack, &results github.com/mcpack-dev/mcpack/internal/results]
+        config:
+          files: ["${base-path}/internal/config/**", "!$test"]
+          list-mode: lax
+          deny: [*module]
+          allow: [*base, *rpc, *search, *semantic, *store, *discovery, *root, *document, *pack, *results, &config github.com/mcpack-dev/mcpack/internal/config]
+        relay:
+          files: ["${base-path}/internal/relay/**", "!$test"]
+          list-mode: lax
+          deny: [*module]
+          allow: [*base, *rpc, *search, *semantic, *store, *discovery, *root, *document, *pack, *results, *config, &relay github.com/mcpack-dev/mcpack/internal/relay]
+        auth:
+          files: ["${base-path}/internal/auth/**", "!$test"]
+          list-mode: lax
+          deny: [*module]
+          allow: [*base, *rpc, *search, *semantic, *store, *discovery, *root, *document, *pack, *results, *config, *relay, &auth github.com/mcpack-dev/mcpack/internal/auth]
+        gateway:
+          files: ["${base-path}/internal/gateway/**", "!$test"]
+          list-mode: lax
+          deny: [*module]
+          allow: [*base, *rpc, *search, *semantic, *store, *discovery, *root, *document, *pack, *results, *config, *relay, *auth, &gateway github.com/mcpack-dev/mcpack/internal/gateway]
+        cli:
+          files: ["${base-path}/internal/cli/**", "!$test"]
+          list-mode: lax
+          deny: [*module]
+          allow: [*base, *rpc, *search, *semantic, *store, *discovery, *root, *document, *pack, *results, *config, *relay, *auth, *gateway, &cli github.com/mcpack-dev/mcpack/internal/cli]
 formatters:
   enable: [gofmt]

@@ -10,8 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpack-dev/mcpack/internal/frontend"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 )
 
 // A Call is one call of a built tool.
@@ -163,7 +162,7 @@ func (t Tool) run(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolR
 	if call.Arguments == nil {
 		call.Arguments = json.RawMessage("{}")
 	}
-	if info, ok := frontend.InfoFrom(ctx); ok {
+	if info, ok := infoFrom(ctx); ok {
 		call.SessionID, call.Role = info.SessionID(), info.Role
 	}
 	value, err := t.handler(ctx, call)
@@ -178,13 +177,13 @@ func (t Tool) run(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolR
 	case mcp.CallToolResult:
 		return &value, nil
 	case string:
-		return frontend.TextResult(value, false), nil
+		return textResult(value, false), nil
 	}
 	encoded, err := rawjson.Encode(value)
 	if err != nil {
 		return nil, fmt.Errorf("the tool's result cannot be sent as JSON: %w", err)
 	}
-	result := frontend.TextResult(string(encoded), false)
+	result := textResult(string(encoded), false)
 	if t.def.OutputSchema != nil {
 		result.StructuredContent = encoded
 	}

@@ -3,18 +3,17 @@ package mcpack
 import (
 	"time"
 
-	"github.com/mcpack-dev/mcpack/internal/dense"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
-	"github.com/mcpack-dev/mcpack/internal/frontend"
-	"github.com/mcpack-dev/mcpack/internal/session"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/discovery/dense"
+	"github.com/mcpack-dev/mcpack/internal/store/session"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // A Handle reports on a wrapped or built server. Its figures are kept in memory,
 // from the start. It is safe for concurrent use.
 type Handle struct {
 	engine   *discovery.Engine
-	frontend *frontend.Frontend
+	binding  *binding
 	sessions *session.Memory
 	usage    *usage.Recorder
 	semantic *dense.Index
@@ -69,14 +68,14 @@ type ToolUsage struct {
 func (h *Handle) Stats() Stats {
 	d := h.usage.Pending().Savings().Discovery
 	return Stats{
-		Tools: len(h.frontend.Catalog().Tools.Tools), Sessions: h.sessions.Sessions(),
+		Tools: len(h.binding.catalog().Tools.Tools), Sessions: h.sessions.Sessions(),
 		BaselineTokens: d.BaselineTokens, SentTokens: d.ListTokens + d.SearchTokens, SavedTokens: d.SavedTokens,
 	}
 }
 
 // Analytics returns the current figures, overall and by role.
 func (h *Handle) Analytics() Analytics {
-	counters, tools := h.usage.Pending(), h.frontend.Catalog().Tools
+	counters, tools := h.usage.Pending(), h.binding.catalog().Tools
 	all := publicAnalytics(h.engine.Analytics(counters, tools))
 	all.ByRole = map[string]Analytics{}
 	for role, own := range h.engine.AnalyticsByRole(counters, tools) {

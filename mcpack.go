@@ -19,12 +19,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpack-dev/mcpack/internal/dense"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
-	"github.com/mcpack-dev/mcpack/internal/frontend"
-	"github.com/mcpack-dev/mcpack/internal/policy"
-	"github.com/mcpack-dev/mcpack/internal/session"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/discovery/dense"
+	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
+	"github.com/mcpack-dev/mcpack/internal/store/session"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // Expose says what tools/list shows. In every mode a permitted tool can also be
@@ -100,7 +99,7 @@ func Wrap(server *mcp.Server, opts *Options) (*Handle, error) {
 	}
 	cfg.Sessions, cfg.Usage, cfg.Semantic = h.sessions, h.usage, h.semantic
 	h.engine = discovery.New(cfg)
-	h.frontend = frontend.Bind(server, h.engine, o.roleOf, cfg.Log)
+	h.binding = bind(server, h.engine, o.roleOf, cfg.Log)
 	return h, nil
 }
 

@@ -293,7 +293,7 @@ func TestTheLibraryLinksNoHeavyCode(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, heavy := range []string{"sqlite", "redis", "x/net/html", "pdfium", "tokens/exact", "internal/encoder", "cobra", "prometheus"} {
+	for _, heavy := range []string{"sqlite", "redis", "x/net/html", "pdfium", "base/tokens", "internal/search/encoder", "cobra", "prometheus"} {
 		if strings.Contains(string(out), heavy) {
 			t.Errorf("the root package depends on %s", heavy)
 		}

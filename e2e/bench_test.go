@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/auth/authtest"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 

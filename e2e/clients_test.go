@@ -13,8 +13,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/mcpack-dev/mcpack/internal/netns"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/testkit/netns"
 )
 
 // The steps of the scripted model: it searches twice, and calls what it found.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
-	"github.com/mcpack-dev/mcpack/internal/testserver"
+	"github.com/mcpack-dev/mcpack/internal/testkit/testserver"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

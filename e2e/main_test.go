@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/cli"
-	"github.com/mcpack-dev/mcpack/internal/shrink"
-	"github.com/mcpack-dev/mcpack/internal/testserver"
+	"github.com/mcpack-dev/mcpack/internal/results"
+	"github.com/mcpack-dev/mcpack/internal/testkit/testserver"
 )
 
 // patience bounds every wait. It is not a speed target, only the end of a test that would hang.
@@ -29,7 +29,7 @@ const patience = 90 * time.Second
 var binDir string
 
 func TestMain(m *testing.M) {
-	shrink.ServeJQ()
+	results.ServeJQ()
 	switch strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") {
 	case "mcpack":
 		os.Exit(cli.Main())

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/mcpack-dev/mcpack/internal/rpc"
-	"github.com/mcpack-dev/mcpack/internal/testserver"
+	"github.com/mcpack-dev/mcpack/internal/testkit/testserver"
 )
 
 func alive(pid int) bool {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpack-dev/mcpack/internal/relay/compress"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
-	"github.com/mcpack-dev/mcpack/internal/wire"
 )
 
 // A remote is the official SDK's server behind one of its HTTP handlers.
@@ -165,7 +165,7 @@ func TestRemoteFailuresNameNoSecret(t *testing.T) {
 func TestTwoGatewaysUseTheBinaryEncoding(t *testing.T) {
 	t.Parallel()
 	far := newHome(t, servers(nil, "a")).listen("serve", "--expose", "all")
-	contains(t, string(far.connect(mode{}).hello.Get("capabilities")), wire.Extension)
+	contains(t, string(far.connect(mode{}).hello.Get("capabilities")), compress.Extension)
 	for encoding, want := range map[string]bool{"auto": true, "json": false} {
 		var encoded atomic.Bool
 		spy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {

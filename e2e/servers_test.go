@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpack-dev/mcpack/internal/netns"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
+	"github.com/mcpack-dev/mcpack/internal/testkit/netns"
 )
 
 func TestRealServers(t *testing.T) {

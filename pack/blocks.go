@@ -4,7 +4,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/mcpack-dev/mcpack/internal/pdf"
+	"github.com/mcpack-dev/mcpack/internal/document/pdf"
 )
 
 // block is a stretch of Markdown that is read as one: a heading, a paragraph, a

@@ -6,10 +6,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/mcpack-dev/mcpack/internal/extract"
-	"github.com/mcpack-dev/mcpack/internal/fetch"
-	"github.com/mcpack-dev/mcpack/internal/pdf"
-	"github.com/mcpack-dev/mcpack/internal/tokens/exact"
+	"github.com/mcpack-dev/mcpack/internal/base/tokens"
+	"github.com/mcpack-dev/mcpack/internal/document/extract"
+	"github.com/mcpack-dev/mcpack/internal/document/fetch"
+	"github.com/mcpack-dev/mcpack/internal/document/pdf"
 )
 
 const (
@@ -28,14 +28,14 @@ func (d *Document) fill(ctx context.Context, res *fetch.Resource, opts *Options)
 	}
 	switch f {
 	case formatHTML:
-		d.Stats.RawTokens, d.Stats.RawEstimated = exact.Sample(raw)
+		d.Stats.RawTokens, d.Stats.RawEstimated = tokens.Sample(raw)
 		err = d.fromHTML(raw, res, opts)
 	case formatPDF:
 		err = d.fromPDF(ctx, raw, opts)
 	case formatMarkdown:
 		d.Title, d.Text = markdownTitle(raw), raw
 		if opts.NoLinks {
-			d.Stats.RawTokens, d.Text = exact.Count(raw), dropLinks(raw)
+			d.Stats.RawTokens, d.Text = tokens.Count(raw), dropLinks(raw)
 		}
 	default:
 		d.Text = raw
@@ -45,13 +45,13 @@ func (d *Document) fill(ctx context.Context, res *fetch.Resource, opts *Options)
 	}
 	d.Title = clip(d.Title, maxTitle)
 
-	d.Stats.CleanTokens = exact.Count(d.Text)
+	d.Stats.CleanTokens = tokens.Count(d.Text)
 	d.Stats.FinalTokens = d.Stats.CleanTokens
 	if d.Stats.RawTokens == 0 {
 		d.Stats.RawTokens = d.Stats.CleanTokens
 	}
 	if ordered := reorder(d.Text, opts.Query, f); ordered != d.Text {
-		d.Text, d.Stats.FinalTokens = ordered, exact.Count(ordered)
+		d.Text, d.Stats.FinalTokens = ordered, tokens.Count(ordered)
 	}
 	d.Stats.computeSavings()
 	return nil

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/mcpack-dev/mcpack/internal/extract"
-	"github.com/mcpack-dev/mcpack/internal/fetch"
-	"github.com/mcpack-dev/mcpack/internal/pdf"
+	"github.com/mcpack-dev/mcpack/internal/document/extract"
+	"github.com/mcpack-dev/mcpack/internal/document/fetch"
+	"github.com/mcpack-dev/mcpack/internal/document/pdf"
 )
 
 // Code is the kind of an [Error].

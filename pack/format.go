@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpack-dev/mcpack/internal/fetch"
+	"github.com/mcpack-dev/mcpack/internal/document/fetch"
 )
 
 type format int

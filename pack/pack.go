@@ -18,7 +18,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpack-dev/mcpack/internal/fetch"
+	"github.com/mcpack-dev/mcpack/internal/base/netguard"
+	"github.com/mcpack-dev/mcpack/internal/document/fetch"
 )
 
 // Options adjust a call. A nil or zero Options packs the whole main content.
@@ -58,7 +59,7 @@ const stdinName = "stdin"
 // Source packs an http or https URL, or a file.
 func Source(ctx context.Context, source string, opts *Options) (*Document, error) {
 	source = strings.TrimSpace(source)
-	return run(ctx, fetch.Redact(source), opts, func(o *Options) (*fetch.Resource, error) {
+	return run(ctx, netguard.Redact(source), opts, func(o *Options) (*fetch.Resource, error) {
 		path, isFile, err := fetch.Locate(source)
 		switch {
 		case err != nil:
@@ -116,7 +117,7 @@ func (o *Options) base() (*url.URL, error) {
 	if o.BaseURL == "" {
 		return nil, nil
 	}
-	return fetch.ParseURL(fetch.Redact(o.BaseURL))
+	return fetch.ParseURL(netguard.Redact(o.BaseURL))
 }
 
 func (o *Options) cacheDir() string {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/mcpack-dev/mcpack/internal/fetch"
-	"github.com/mcpack-dev/mcpack/internal/tokens/exact"
+	"github.com/mcpack-dev/mcpack/internal/base/tokens"
+	"github.com/mcpack-dev/mcpack/internal/document/fetch"
 )
 
 func mustPack(t *testing.T, content string, opts *Options) *Document {
@@ -61,7 +61,7 @@ func TestTextPassesThrough(t *testing.T) {
 		"{\n  \"id\": 12345678901234567890\n}\n":                                         "",
 		"":                                                                               "",
 	} {
-		n := exact.Count(text)
+		n := tokens.Count(text)
 		if doc := mustPack(t, text, nil); doc.Text != text || doc.Title != title || doc.Stats != (Stats{RawTokens: n, CleanTokens: n, FinalTokens: n}) {
 			t.Errorf("%q gave %+v", text, doc)
 		}
@@ -84,7 +84,7 @@ func TestNoLinksInMarkdown(t *testing.T) {
 
 func TestLargePageSaysItsRawCountIsEstimated(t *testing.T) {
 	page := "<main>" + strings.Repeat(`<p class="note">Herons stand still in shallow water.</p>`, 2000)
-	stats, raw := mustPack(t, page, nil).Stats, exact.Count(page)
+	stats, raw := mustPack(t, page, nil).Stats, tokens.Count(page)
 	if !stats.RawEstimated || stats.RawTokens < raw*9/10 || stats.RawTokens > raw*11/10 || stats.SavedTokens != stats.RawTokens-stats.FinalTokens {
 		t.Errorf("%+v, for %d raw tokens", stats, raw)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mcpack-dev/mcpack/internal/tokens/exact"
+	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 )
 
 const (
@@ -57,12 +57,12 @@ func checkPaging(offset, maxTokens int) error {
 // pageEnd returns where the page that starts at start ends. It takes at least one character.
 func pageEnd(text string, start, budget int) int {
 	for room := budget; room > 0; room-- {
-		limit := start + exact.Fit(text[start:], room)
+		limit := start + tokens.Fit(text[start:], room)
 		if limit == len(text) {
 			return limit
 		}
 		// A cut can change how the last words are tokenised, so count again.
-		if end := bestCut(text, start, limit, budget); end > start && exact.Count(text[start:end]) <= budget {
+		if end := bestCut(text, start, limit, budget); end > start && tokens.Count(text[start:end]) <= budget {
 			return end
 		}
 	}
@@ -84,7 +84,7 @@ func bestCut(text string, start, limit, budget int) int {
 		}
 		leadIn = next.leadsIn(text)
 	}
-	fits := func(from int) bool { return from+exact.Fit(text[from:next.end], budget) == next.end }
+	fits := func(from int) bool { return from+tokens.Fit(text[from:next.end], budget) == next.end }
 	half := start + (limit-start)/2
 	switch {
 	case cut > start && (cut >= half || fits(cut)):
@@ -104,7 +104,7 @@ func bestCut(text string, start, limit, budget int) int {
 }
 
 func lineFits(text string, budget int) bool {
-	return strings.Contains(text[:exact.Fit(text, budget)], "\n")
+	return strings.Contains(text[:tokens.Fit(text, budget)], "\n")
 }
 
 // firstPage makes room for an outline on a first page that would end at end.
@@ -133,7 +133,7 @@ func firstPage(text string, budget, end int) ([]Heading, int) {
 		if startsBlock(text, end) && !startsBlock(text, shorter) {
 			// The outline is not worth splitting a block for: it gets what is left.
 			end = min(end, firstBoundaryAfter(text, shorter))
-			entries, _ = outline(from(end), budget-exact.Count(text[:end]))
+			entries, _ = outline(from(end), budget-tokens.Count(text[:end]))
 			return entries, end
 		}
 		end = shorter
@@ -172,7 +172,7 @@ func outline(headings []Heading, budget int) (entries []Heading, cost int) {
 			}
 			if kept++; (kept-1)%step == 0 && cost <= budget {
 				h.Title = clip(dropLinks(h.Title), maxEntryText)
-				entries, cost = append(entries, h), cost+entryTokens+exact.Count(h.Title)
+				entries, cost = append(entries, h), cost+entryTokens+tokens.Count(h.Title)
 			}
 		}
 		switch {

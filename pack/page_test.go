@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/mcpack-dev/mcpack/internal/tokens/exact"
+	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 )
 
 // randomBlocks returns blocks of under 100 tokens each.
@@ -38,9 +38,9 @@ func readAll(t *testing.T, text string, budget int) (pages []*Document) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		cost := exact.Count(page.Text)
+		cost := tokens.Count(page.Text)
 		if outline, _ := json.Marshal(page.Outline); len(page.Outline) > 0 && utf8.ValidString(text) && !strings.ContainsAny(string(outline), `\`) {
-			cost += exact.Count(string(outline))
+			cost += tokens.Count(string(outline))
 		}
 		if cost > budget && utf8.RuneCountInString(page.Text) > 1 || !utf8.ValidString(page.Text) {
 			t.Fatalf("a page of %d tokens for a budget of %d: %q, %v", cost, budget, page.Text, page.Outline)
@@ -79,7 +79,7 @@ func TestPagesEndBetweenBlocks(t *testing.T) {
 func TestBlocksLargerThanAPage(t *testing.T) {
 	code := "## Listing\n\n```\n" + strings.Repeat("fmt.Println(\"a line of code\")\n", 200) + "```\n"
 	for _, page := range readAll(t, code, 100) {
-		if !strings.HasSuffix(page.Text, "\n") || page.NextOffset > 0 && exact.Count(page.Text) < 50 {
+		if !strings.HasSuffix(page.Text, "\n") || page.NextOffset > 0 && tokens.Count(page.Text) < 50 {
 			t.Errorf("want whole lines that fill the page, got %q", page.Text)
 		}
 	}

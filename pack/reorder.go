@@ -3,8 +3,8 @@ package pack
 import (
 	"strings"
 
-	"github.com/mcpack-dev/mcpack/internal/pdf"
-	"github.com/mcpack-dev/mcpack/internal/rank"
+	"github.com/mcpack-dev/mcpack/internal/document/pdf"
+	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
 
 // familyBytes is the most that a section brings along in subsections. They often

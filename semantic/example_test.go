@@ -38,7 +38,7 @@ func Example() {
 
 // A model can be a folder, such as one that is shipped beside the program.
 func ExampleNewLocal() {
-	embedder := semantic.NewLocal(&semantic.LocalOptions{Model: "../internal/encoder/testdata/tiny"})
+	embedder := semantic.NewLocal(&semantic.LocalOptions{Model: "../internal/search/encoder/testdata/tiny"})
 	defer embedder.Close()
 
 	vectors, err := embedder.EmbedDocuments(context.Background(), []string{"Refund a payment.", "List the open issues."})

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/mcpack-dev/mcpack/internal/encoder"
+	"github.com/mcpack-dev/mcpack/internal/search/encoder"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"testing"
 )
 
-const tiny = "../internal/encoder/testdata/tiny"
+const tiny = "../internal/search/encoder/testdata/tiny"
 
 // serveTiny is a hub whose every repository holds the tiny model. It counts requests.
 func serveTiny(t *testing.T) *atomic.Int32 {

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mcpack-dev/mcpack/internal/encoder"
-	"github.com/mcpack-dev/mcpack/internal/hub"
+	"github.com/mcpack-dev/mcpack/internal/search/encoder"
+	"github.com/mcpack-dev/mcpack/internal/search/hub"
 )
 
 // DefaultModel is the model that [Local] runs unless it is told another:

@@ -24,8 +24,8 @@ import (
 	htmltomarkdown "github.com/JohannesKaufmann/html-to-markdown/v2"
 	"golang.org/x/net/html"
 
-	"github.com/mcpack-dev/mcpack/internal/extract"
-	"github.com/mcpack-dev/mcpack/internal/extract/train"
+	"github.com/mcpack-dev/mcpack/internal/document/extract"
+	"github.com/mcpack-dev/mcpack/internal/document/extract/train"
 	"github.com/mcpack-dev/mcpack/pack"
 )
 

@@ -25,9 +25,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
-	"github.com/mcpack-dev/mcpack/internal/shrink"
-	"github.com/mcpack-dev/mcpack/internal/tokens/exact"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/tokens"
+	"github.com/mcpack-dev/mcpack/internal/results"
 )
 
 //go:embed questions.jsonl
@@ -100,18 +100,18 @@ func try(p program, result json.RawMessage, q question) (trial, error) {
 	if !strings.Contains(whole, q.Answer) {
 		return trial{}, fmt.Errorf("%q is not in the output", q.Answer)
 	}
-	ctx, shrinker := context.Background(), shrink.New(store{}, nil)
-	preview := shrinker.Shrink(ctx, shrink.Call{Tool: p.tool, Arguments: json.RawMessage(p.args), Budget: budget}, result)
+	ctx, shrinker := context.Background(), results.New(store{}, nil)
+	preview := shrinker.Shrink(ctx, results.Call{Tool: p.tool, Arguments: json.RawMessage(p.args), Budget: budget}, result)
 	if preview.ID == "" {
 		return trial{}, fmt.Errorf("it is within %d tokens", budget)
 	}
 	read := shrinker.Read(ctx, "", rawjson.Must(map[string]string{"id": preview.ID, "query": q.Question}), nil, budget)
 
 	t := trial{name: p.name, previewText: textOf(preview.Result), readText: textOf(read.Result)}
-	t.whole, t.preview, t.read = exact.Count(whole), exact.Count(t.previewText), exact.Count(t.readText)
+	t.whole, t.preview, t.read = tokens.Count(whole), tokens.Count(t.previewText), tokens.Count(t.readText)
 	t.inPreview = holds(t.previewText, q.Answer)
 	t.found = t.inPreview || holds(t.readText, q.Answer)
-	t.inHead = holds(whole[:exact.Fit(whole, t.preview+t.read)], q.Answer)
+	t.inHead = holds(whole[:tokens.Fit(whole, t.preview+t.read)], q.Answer)
 	return t, nil
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/mcpack-dev/mcpack/internal/wire"
+	"github.com/mcpack-dev/mcpack/internal/relay/compress"
 )
 
 // A codec encodes each message by itself, as HTTP needs, and reuses its coders.
@@ -31,12 +31,12 @@ func newCodecs() []codec {
 		gzipCodec("JSON + gzip", gzip.DefaultCompression),
 		gzipCodec("JSON + gzip, fastest", gzip.BestSpeed),
 		zstdCodec("JSON + zstd"),
-		wireCodec("JSON + zstd + dictionary", wire.JSON),
-		wireCodec("MessagePack + zstd + dictionary", wire.MessagePack),
+		wireCodec("JSON + zstd + dictionary", compress.JSON),
+		wireCodec("MessagePack + zstd + dictionary", compress.MessagePack),
 	}
 }
 
-func wireCodec(name string, coding wire.Coding) codec {
+func wireCodec(name string, coding compress.Coding) codec {
 	return codec{name + " (" + string(coding) + ")", func(m message) []byte { return coding.Encode(m.header, m.body) }, func(out *bytes.Buffer, m message) error {
 		_, err := out.ReadFrom(coding.Decode(m.header, io.NopCloser(bytes.NewReader(m.body)), 1<<30))
 		return err

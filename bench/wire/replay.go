@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 )
 
 // serveCatalogue is an MCP server that lists a file's tools, and answers a call

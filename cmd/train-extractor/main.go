@@ -1,6 +1,6 @@
 // Command train-extractor trains the main-content classifier and cross-validates the extractor.
 //
-//	train-extractor -o internal/extract/weights.bin CORPUS...
+//	train-extractor -o internal/document/extract/weights.bin CORPUS...
 //	train-extractor -folds 5 CORPUS...
 //
 // See docs/extraction.md for the corpora and their format.
@@ -20,8 +20,8 @@ import (
 	"sync"
 	"text/tabwriter"
 
-	"github.com/mcpack-dev/mcpack/internal/extract/classify"
-	"github.com/mcpack-dev/mcpack/internal/extract/train"
+	"github.com/mcpack-dev/mcpack/internal/document/extract/classify"
+	"github.com/mcpack-dev/mcpack/internal/document/extract/train"
 )
 
 type config struct {

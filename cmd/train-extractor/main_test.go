@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpack-dev/mcpack/internal/extract/classify"
+	"github.com/mcpack-dev/mcpack/internal/document/extract/classify"
 )
 
 func writeGzip(t *testing.T, path, content string) {

@@ -12,7 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpack-dev/mcpack"
-	"github.com/mcpack-dev/mcpack/internal/demo/payments"
+	"github.com/mcpack-dev/mcpack/internal/cli/demo/payments"
 )
 
 func main() {

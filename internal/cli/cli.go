@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpack-dev/mcpack/internal/shrink"
+	"github.com/mcpack-dev/mcpack/internal/results"
 )
 
 // version is set by release builds.
@@ -51,7 +51,7 @@ func usageErrorf(format string, args ...any) error {
 
 // Main runs the program and returns its exit status.
 func Main() int {
-	shrink.ServeJQ()
+	results.ServeJQ()
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		signals = append(signals, syscall.SIGHUP)

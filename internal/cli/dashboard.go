@@ -12,17 +12,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpack-dev/mcpack/internal/catalog"
-	"github.com/mcpack-dev/mcpack/internal/clients"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/cli/clients"
+	"github.com/mcpack-dev/mcpack/internal/cli/dashboard"
 	"github.com/mcpack-dev/mcpack/internal/config"
-	"github.com/mcpack-dev/mcpack/internal/dashboard"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
-	"github.com/mcpack-dev/mcpack/internal/policy"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/upstream"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 const (

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/mcpack-dev/mcpack/internal/demo"
+	"github.com/mcpack-dev/mcpack/internal/cli/demo"
 )
 
 func (a *app) demoCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpack-dev/mcpack/internal/doctor"
+	"github.com/mcpack-dev/mcpack/internal/cli/doctor"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpack-dev/mcpack/internal/config"
-	"github.com/mcpack-dev/mcpack/internal/login"
-	"github.com/mcpack-dev/mcpack/internal/secrets"
+	"github.com/mcpack-dev/mcpack/internal/config/secrets"
+	"github.com/mcpack-dev/mcpack/internal/relay/oauth"
 )
 
 func (a *app) loginCommand() *cobra.Command {
@@ -35,16 +35,16 @@ uses that URL picks the login up, without a restart, and keeps it refreshed.`,
 			done := "Logged in to %s.\n"
 			if logout {
 				var had bool
-				had, err = login.Logout(cmd.Context(), dirs.Data, server.URL)
+				had, err = oauth.Logout(cmd.Context(), dirs.Data, server.URL)
 				if done = "Logged out of %s.\n"; !had {
 					done = "There was no login to %s.\n"
 				}
 			} else {
-				opts := login.Options{DataDir: dirs.Data, Server: server, Out: a.stderr}
+				opts := oauth.Options{DataDir: dirs.Data, Server: server, Out: a.stderr}
 				if noBrowser {
 					opts.Open = func(string) error { return nil }
 				}
-				err = login.Login(cmd.Context(), opts)
+				err = oauth.Login(cmd.Context(), opts)
 			}
 			if err != nil {
 				return fmt.Errorf("%s: %s", name, secrets.Of(server).Mask(err.Error()))

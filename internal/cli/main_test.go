@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/mcpack-dev/mcpack/internal/testserver"
+	"github.com/mcpack-dev/mcpack/internal/testkit/testserver"
 )
 
 func TestMain(m *testing.M) {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestModelCommand(t *testing.T) {
-	tiny, err := filepath.Abs("../encoder/testdata/tiny")
+	tiny, err := filepath.Abs("../search/encoder/testdata/tiny")
 	if err != nil {
 		t.Fatal(err)
 	}

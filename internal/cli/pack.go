@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpack-dev/mcpack/internal/fetch"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/cli/report"
+	"github.com/mcpack-dev/mcpack/internal/document/fetch"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
-	"github.com/mcpack-dev/mcpack/internal/packtools"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
-	"github.com/mcpack-dev/mcpack/internal/report"
+	"github.com/mcpack-dev/mcpack/internal/gateway/packtools"
 	"github.com/mcpack-dev/mcpack/pack"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpack-dev/mcpack/internal/cli/report"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
-	"github.com/mcpack-dev/mcpack/internal/report"
 )
 
 func (a *app) reportCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
 )
 
 func (a *app) searchCommand() *cobra.Command {

@@ -12,9 +12,8 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
-	"github.com/mcpack-dev/mcpack/internal/httpserve"
-	"github.com/mcpack-dev/mcpack/internal/pipe"
-	"github.com/mcpack-dev/mcpack/internal/procs"
+	"github.com/mcpack-dev/mcpack/internal/gateway/httpserve"
+	"github.com/mcpack-dev/mcpack/internal/relay/pipe"
 )
 
 type serveFlags struct {
@@ -100,7 +99,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 	defer stop()
 	if !opts.Shared {
 		go a.reload(watching, watcher, g, f.apply)
-		go procs.Adapt(watching)
+		go pipe.AdaptProcessors(watching)
 		stdin, stdout, restore := pipe.Standard(a.stdin, a.stdout)
 		defer restore()
 		return g.Server().ServeStdio(ctx, stdin, stdout)

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpack-dev/mcpack/internal/auth"
-	"github.com/mcpack-dev/mcpack/internal/auth/tokenfile"
 	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/config/edit"
 )
 
 func (a *app) tokenCommand() *cobra.Command {
@@ -52,14 +52,14 @@ func (a *app) createToken(ctx context.Context, entry config.Token, write bool) e
 			a.adviseOnToken(cfg, entry)
 		}
 		fmt.Fprintln(a.stderr, "Give the caller this token, which is not shown again, and add the entry below it to auth.tokens in the config.")
-		_, err := fmt.Fprintf(a.stdout, "%s\n%s\n", token, tokenfile.Entry(entry))
+		_, err := fmt.Fprintf(a.stdout, "%s\n%s\n", token, edit.TokenEntry(entry))
 		return err
 	}
 	path, err := a.configFile()
 	if err != nil {
 		return err
 	}
-	cfg, err := tokenfile.Add(ctx, path, entry)
+	cfg, err := edit.AddToken(ctx, path, entry)
 	if err != nil {
 		return fmt.Errorf("no token was made: %w\nCorrect that, or leave out --write and add the entry by hand", err)
 	}

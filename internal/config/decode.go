@@ -13,7 +13,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/mcpack-dev/mcpack/internal/rank"
+	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
 
 var (

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/mcpack-dev/mcpack/internal/policy"
+	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
 )
 
 // Load reads and checks the file at path.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 )
 
 const durationPattern = `^(0|([0-9.]+ ?(ns|us|ms|s|m|h) ?)+|[0-9.]+ ?d)$`

@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/mcpack-dev/mcpack/internal/catalog"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 )
 
 // maxCheckedText is how much of an error is read for signs of a rejection.

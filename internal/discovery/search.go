@@ -9,13 +9,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mcpack-dev/mcpack/internal/catalog"
-	"github.com/mcpack-dev/mcpack/internal/dense"
-	"github.com/mcpack-dev/mcpack/internal/policy"
-	"github.com/mcpack-dev/mcpack/internal/rank"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
-	"github.com/mcpack-dev/mcpack/internal/session"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/discovery/dense"
+	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
+	"github.com/mcpack-dev/mcpack/internal/search/rank"
+	"github.com/mcpack-dev/mcpack/internal/store/session"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 const (

@@ -3,8 +3,8 @@ package discovery
 import (
 	"slices"
 
-	"github.com/mcpack-dev/mcpack/internal/catalog"
-	"github.com/mcpack-dev/mcpack/internal/rank"
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
 
 // A schema saves a second search if its tool is the one wanted, and costs its

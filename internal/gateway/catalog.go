@@ -7,13 +7,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mcpack-dev/mcpack/internal/catalog"
 	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/config/secrets"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
-	"github.com/mcpack-dev/mcpack/internal/policy"
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
+	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
-	"github.com/mcpack-dev/mcpack/internal/secrets"
-	"github.com/mcpack-dev/mcpack/internal/upstream"
 )
 
 // maxNoticeCause bounds the cause in a notice, which every search repeats.

@@ -11,16 +11,16 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/config"
-	"github.com/mcpack-dev/mcpack/internal/downstream"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/relay/compress"
+	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
+	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
+	"github.com/mcpack-dev/mcpack/internal/results"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
-	"github.com/mcpack-dev/mcpack/internal/session"
-	"github.com/mcpack-dev/mcpack/internal/shrink"
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/upstream"
-	"github.com/mcpack-dev/mcpack/internal/usage"
-	"github.com/mcpack-dev/mcpack/internal/wire"
+	"github.com/mcpack-dev/mcpack/internal/store/session"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // Options are what stays the same when the config is reloaded.
@@ -68,7 +68,7 @@ type Gateway struct {
 	opts     Options
 	log      *slog.Logger
 	usage    *usage.Recorder
-	shrinker *shrink.Shrinker
+	shrinker *results.Shrinker
 
 	setup      atomic.Pointer[setup]
 	changes    atomic.Int64 // counts changes of any server's status
@@ -87,7 +87,7 @@ type Gateway struct {
 
 // New returns a gateway. It starts no server.
 func New(cfg *config.Config, opts Options) (*Gateway, error) {
-	g := &Gateway{opts: opts, log: opts.Log, shrinker: shrink.New(opts.Store, opts.Log), closing: make(chan struct{})}
+	g := &Gateway{opts: opts, log: opts.Log, shrinker: results.New(opts.Store, opts.Log), closing: make(chan struct{})}
 	if !opts.Unrecorded {
 		g.usage = usage.NewRecorder(opts.Store, opts.Log)
 	}
@@ -132,7 +132,7 @@ func (g *Gateway) Hello(r *downstream.Request) downstream.Hello {
 }
 
 func encodingExtension() rawjson.Object {
-	return rawjson.Object{{Key: wire.Extension, Value: wire.Settings()}}
+	return rawjson.Object{{Key: compress.Extension, Value: compress.Settings()}}
 }
 
 // meet notes the only client, and then starts the servers whose tools are not

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/store"
 	"github.com/mcpack-dev/mcpack/internal/store/redis"
 	"github.com/mcpack-dev/mcpack/internal/store/sqlite"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // OpenStore returns the store that cfg names. It touches nothing until first need.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"sync"
 
-	"github.com/mcpack-dev/mcpack/internal/catalog"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
-	"github.com/mcpack-dev/mcpack/internal/downstream"
-	"github.com/mcpack-dev/mcpack/internal/upstream"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
+	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // A ServerInfo is a server as an operator sees it, whatever the roles.

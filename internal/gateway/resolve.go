@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpack-dev/mcpack/internal/catalog"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
-	"github.com/mcpack-dev/mcpack/internal/policy"
-	"github.com/mcpack-dev/mcpack/internal/upstream"
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
+	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 )
 
 // resolve finds a call's tool and checks the call. A cached definition may be

@@ -10,10 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpack-dev/mcpack/internal/policy"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
+	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
-	"github.com/mcpack-dev/mcpack/internal/upstream"
 )
 
 // guessWait keeps a hung server from holding up a resource that is another's.

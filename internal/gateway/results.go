@@ -6,15 +6,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpack-dev/mcpack/internal/catalog"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
-	"github.com/mcpack-dev/mcpack/internal/shrink"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/results"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 func (x *exchange) shrink(ctx context.Context, view *discovery.View, tool *catalog.Tool, call discovery.Call, raw json.RawMessage) json.RawMessage {
-	out := x.shrinker.Shrink(ctx, shrink.Call{
+	out := x.shrinker.Shrink(ctx, results.Call{
 		Owner: x.req.Owner, Name: tool.Name, Tool: tool.Original, Description: tool.Description, Arguments: call.Arguments, Budget: x.setup.budget(tool),
 	}, raw)
 	if out.ID != "" {

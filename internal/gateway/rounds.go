@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpack-dev/mcpack/internal/downstream"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
+	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
-	"github.com/mcpack-dev/mcpack/internal/upstream"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/config"
-	"github.com/mcpack-dev/mcpack/internal/dense"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
-	"github.com/mcpack-dev/mcpack/internal/downstream"
+	"github.com/mcpack-dev/mcpack/internal/discovery/dense"
+	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
 	"github.com/mcpack-dev/mcpack/semantic"
 )
 

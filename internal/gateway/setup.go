@@ -12,18 +12,18 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/mcpack-dev/mcpack/internal/catalog"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
-	"github.com/mcpack-dev/mcpack/internal/downstream"
-	"github.com/mcpack-dev/mcpack/internal/login"
-	"github.com/mcpack-dev/mcpack/internal/packtools"
-	"github.com/mcpack-dev/mcpack/internal/policy"
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
+	"github.com/mcpack-dev/mcpack/internal/gateway/packtools"
+	"github.com/mcpack-dev/mcpack/internal/relay/compress"
+	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
+	"github.com/mcpack-dev/mcpack/internal/relay/oauth"
+	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
+	"github.com/mcpack-dev/mcpack/internal/results"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
-	"github.com/mcpack-dev/mcpack/internal/shrink"
-	"github.com/mcpack-dev/mcpack/internal/upstream"
-	"github.com/mcpack-dev/mcpack/internal/wire"
 )
 
 // A setup is all that follows from one version of the config. A request uses
@@ -118,7 +118,7 @@ func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
 		engine.Expose = discovery.All // a search would cost more than the few tools that it hides
 	} else {
 		if s.storesResults() {
-			engine.ReadResult = shrink.Definition()
+			engine.ReadResult = results.Definition()
 		}
 		if s.semantic = g.newSemanticIndex(cfg.Search, old.semantic); s.semantic != nil {
 			engine.Semantic, engine.SemanticRequired = s.semantic.Index, cfg.Search.Semantic == "on"
@@ -191,9 +191,9 @@ func (g *Gateway) transport(def config.Server) http.RoundTripper {
 	base.MaxIdleConns, base.MaxIdleConnsPerHost = idleConnections, idleConnections
 	var transport http.RoundTripper = base
 	if def.Encoding != "json" {
-		transport = wire.Transport(transport, 2*rpc.MaxMessage) // the relay's own limit comes first, with a better error
+		transport = compress.Transport(transport, 2*rpc.MaxMessage) // the relay's own limit comes first, with a better error
 	}
-	return login.Transport(transport, g.opts.Dirs.Data, def.URL)
+	return oauth.Transport(transport, g.opts.Dirs.Data, def.URL)
 }
 
 func (s *setup) backend(name string) *backend {

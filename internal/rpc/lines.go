@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"sync"
 
-	"github.com/mcpack-dev/mcpack/internal/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 )
 
 // MaxMessage is the size of the largest message that passes, in bytes.

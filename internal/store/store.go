@@ -7,8 +7,8 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/mcpack-dev/mcpack/internal/session"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store/session"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // A Store holds sessions, big results, rate limits and usage. It is safe for

@@ -14,7 +14,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/store"
 	"github.com/mcpack-dev/mcpack/internal/store/redis/redistest"
 	"github.com/mcpack-dev/mcpack/internal/store/storetest"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // patient keeps a busy machine from looking like an outage.

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// The key limit:OWNER holds the time at which the allowance is whole again, as in [bound.Limiter].
+// The key limit:OWNER holds the time at which the allowance is whole again, as in [store.Limiter].
 const luaAllow = luaPrelude + `
 local key, minute, t = P .. 'limit:' .. ARGV[1], 60000000, now()
 local debt = math.max((tonumber(redis.call('GET', key)) or 0) - t, 0) + math.floor(minute / ARGV[2])

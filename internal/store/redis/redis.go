@@ -17,7 +17,6 @@ import (
 	"github.com/redis/go-redis/v9/maintnotifications"
 
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
 )
 
 // prefix starts every key. A change of layout takes a new version, so that old
@@ -32,7 +31,7 @@ const defaultTimeout = time.Second
 type Store struct {
 	opts     store.Options
 	link     *link
-	fallback bound.Limiter
+	fallback store.Limiter
 	writer   writer
 	nextTidy atomic.Int64 // in Unix nanoseconds
 }
@@ -54,7 +53,7 @@ func New(url string, opts store.Options) (*Store, error) {
 	client.Protocol, client.DisableIdentity = 2, true
 	client.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 
-	s := &Store{opts: bound.Options(opts)}
+	s := &Store{opts: opts.WithDefaults()}
 	s.link = &link{addr: client.Addr, password: client.Password, timeout: timeout, log: s.opts.Log, onReturn: s.settle}
 	s.link.life, s.link.end = context.WithCancel(context.Background())
 	s.link.client = sync.OnceValue(func() *goredis.Client {

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
-
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
 )
 
 // A result is the hash result:OWNER:ID, with its size and its numbered chunks.
@@ -60,7 +58,7 @@ func resultKey(owner, id string) string { return prefix + "result:" + escape(own
 
 // PutResult implements [store.Store].
 func (s *Store) PutResult(ctx context.Context, owner, id string, body []byte) error {
-	if err := bound.Result(body, s.opts); err != nil {
+	if err := s.opts.CheckResult(body); err != nil {
 		return err
 	}
 	upload, chunks := prefix+"upload:"+rand.Text(), 0

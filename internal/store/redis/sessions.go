@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/mcpack-dev/mcpack/internal/session"
+	"github.com/mcpack-dev/mcpack/internal/store/session"
 )
 
 // A session is the hash session:OWNER:KEY. The sorted set sessions:OWNER orders

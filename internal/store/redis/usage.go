@@ -13,8 +13,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 const (
@@ -121,7 +120,7 @@ func (s *Store) Usage(ctx context.Context, scope store.Scope) (usage.Counters, e
 			}
 		}
 	}
-	return bound.Counters(c, bound.Cutoff(s.opts)), nil
+	return store.KeptCounters(c, s.opts.Cutoff()), nil
 }
 
 // RecentPacks implements [store.Store].
@@ -130,7 +129,7 @@ func (s *Store) RecentPacks(ctx context.Context, scope store.Scope, limit int) (
 	if err != nil {
 		return nil, err
 	}
-	runs, cutoff := []usage.PackRun{}, bound.Cutoff(s.opts)
+	runs, cutoff := []usage.PackRun{}, s.opts.Cutoff()
 	if limit <= 0 {
 		return runs, nil
 	}
@@ -181,7 +180,7 @@ func (s *Store) tidyIfDue(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cutoff := bound.Cutoff(s.opts)
+	cutoff := s.opts.Cutoff()
 	for names := range slices.Chunk(slices.Collect(maps.Values(owners)), ownersPerTidy) {
 		args := []any{int(usage.DayOf(cutoff)), cutoff.UnixMicro()}
 		for _, name := range names {

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // writerTTL is how long an outage may last without a batch counting twice.
@@ -65,9 +65,9 @@ func (s *Store) AddUsage(ctx context.Context, c usage.Counters) error {
 
 // RecordPack implements [store.Store].
 func (s *Store) RecordPack(ctx context.Context, run usage.PackRun) error {
-	run = bound.Run(run)
+	run = store.KeptRun(run)
 	entries := s.entries(run.Counters())
-	if !run.At.Before(bound.Cutoff(s.opts)) {
+	if !run.At.Before(s.opts.Cutoff()) {
 		member, err := json.Marshal(storedRun{run, rand.Text()[:8]})
 		if err != nil {
 			return err
@@ -84,7 +84,7 @@ type storedRun struct {
 }
 
 func (s *Store) entries(c usage.Counters) (entries []any) {
-	for k, n := range bound.Counters(c, bound.Cutoff(s.opts)) {
+	for k, n := range store.KeptCounters(c, s.opts.Cutoff()) {
 		kind, name := "usage", escape(k.Role)+":"+escape(string(k.Metric))+":"+k.Name
 		if k.Metric == usage.MissedQuery {
 			// Members of equal score sort by their text, so the padded day puts the oldest first.
@@ -109,7 +109,7 @@ func (s *Store) write(ctx context.Context, entries []any) error {
 		w.id = rand.Text()
 	}
 	w.number++
-	batch := append([]any{w.id, w.number, millis(writerTTL), millis(s.opts.Retention + 24*time.Hour), bound.MissedQueries, bound.PackRuns}, entries...)
+	batch := append([]any{w.id, w.number, millis(writerTTL), millis(s.opts.Retention + 24*time.Hour), store.MissedQueries, store.PackRuns}, entries...)
 	// Giving up on the reply early would only add doubt.
 	_, err := s.eval(context.WithoutCancel(ctx), luaAddUsage, batch...)
 	if op, ok := errors.AsType[*net.OpError](err); errors.Is(err, errNoReply) && (!ok || op.Op != "dial") {

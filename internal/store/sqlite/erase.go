@@ -7,8 +7,7 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // ResetUsage implements [store.Store]. What it erases is in none of the files afterwards.
@@ -69,7 +68,7 @@ func (s *Store) tidyIfDue(ctx context.Context, db *sql.DB) {
 
 func (s *Store) tidy(ctx context.Context, db *sql.DB) error {
 	const oldDays, oldRuns = `counters WHERE day > 0 AND day < ?`, `packs WHERE at < ?`
-	cutoff := bound.Cutoff(s.opts)
+	cutoff := s.opts.Cutoff()
 	// Mostly there is nothing to do, and finding that out needs no write lock.
 	var needed bool
 	err := db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+oldDays+`) OR EXISTS (SELECT 1 FROM `+oldRuns+`)

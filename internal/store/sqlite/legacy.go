@@ -13,9 +13,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpack-dev/mcpack/internal/fetch"
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/base/netguard"
+	"github.com/mcpack-dev/mcpack/internal/store"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // legacyName marks ctxpack's history as imported. The mark outlives a reset.
@@ -87,8 +87,8 @@ func (h legacyHistory) read() (usage.Counters, []usage.PackRun, error) {
 		line, err := lines.ReadBytes('\n')
 		if run, ok := h.parse(line); ok {
 			totals.Add(run.Counters())
-			if runs = append(runs, run); len(runs) == 2*bound.PackRuns {
-				runs = slices.Delete(runs, 0, bound.PackRuns)
+			if runs = append(runs, run); len(runs) == 2*store.PackRuns {
+				runs = slices.Delete(runs, 0, store.PackRuns)
 			}
 		}
 		if errors.Is(err, io.EOF) {
@@ -126,11 +126,11 @@ func (h legacyHistory) parse(line []byte) (usage.PackRun, bool) {
 	if !h.withQueries {
 		entry.Query = ""
 	}
-	source := fetch.Redact(entry.Source)
+	source := netguard.Redact(entry.Source)
 	if entry.Title == entry.Source {
 		entry.Title = source
 	}
-	return bound.Run(usage.PackRun{
+	return store.KeptRun(usage.PackRun{
 		Source: source, Title: entry.Title, Query: entry.Query, At: at,
 		RawTokens: int(entry.Stats.Raw), CleanTokens: int(entry.Stats.Clean), FinalTokens: int(entry.Stats.Final),
 	}), true

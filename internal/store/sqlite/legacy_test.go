@@ -10,8 +10,7 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 func line(source string, at time.Time) string {
@@ -30,7 +29,7 @@ func imported(t *testing.T, dir, history string, withQueries bool) (usage.Saving
 	s := open(t, dir, store.Options{})
 	s.ImportOnce(history, withQueries)
 	c, err1 := s.Usage(t.Context(), store.Scope{})
-	runs, err2 := s.RecentPacks(t.Context(), store.Scope{}, 10*bound.PackRuns)
+	runs, err2 := s.RecentPacks(t.Context(), store.Scope{}, 10*store.PackRuns)
 	must(t, errors.Join(err1, err2))
 	return c.Savings(), runs
 }
@@ -70,13 +69,13 @@ func TestImportWaitsForAReadableFile(t *testing.T) {
 			t.Errorf("%d runs from %s", saved.Runs, unusable)
 		}
 	}
-	const n = 2*bound.PackRuns + 500
+	const n = 2*store.PackRuns + 500
 	var lines []string
 	for i := range n {
 		lines = append(lines, line(fmt.Sprint(i), time.Now()))
 	}
 	saved, runs := imported(t, dir, writeHistory(t, lines...), false)
-	if saved.Runs != n || len(runs) != bound.PackRuns || runs[0].Source != fmt.Sprint(n-1) || onDisk(t, dir, "limits") {
+	if saved.Runs != n || len(runs) != store.PackRuns || runs[0].Source != fmt.Sprint(n-1) || onDisk(t, dir, "limits") {
 		t.Errorf("%d runs are counted and %d kept; the newest is %+v", saved.Runs, len(runs), runs[0])
 	}
 }

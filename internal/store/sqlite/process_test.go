@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 const (

@@ -11,8 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
 )
 
 // Bodies are files, so that a big one holds no lock while it is written, and its
@@ -32,7 +30,7 @@ func resultFile(owner, id string) string {
 
 // PutResult implements [store.Store].
 func (s *Store) PutResult(ctx context.Context, owner, id string, body []byte) error {
-	if err := bound.Result(body, s.opts); err != nil {
+	if err := s.opts.CheckResult(body); err != nil {
 		return err
 	}
 	if err := s.Ping(ctx); err != nil { // a newer mcpack's folder is not ours to write in

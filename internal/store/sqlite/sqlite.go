@@ -21,9 +21,8 @@ import (
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
-	"github.com/mcpack-dev/mcpack/internal/session"
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
+	"github.com/mcpack-dev/mcpack/internal/store/session"
 )
 
 const (
@@ -47,7 +46,7 @@ var errClosed = errors.New("the store is closed")
 // A Store is a [store.Store] in a folder.
 type Store struct {
 	session.Memory
-	bound.Limiter
+	store.Limiter
 
 	dir    string
 	opts   store.Options
@@ -66,7 +65,7 @@ var _ store.Store = (*Store)(nil)
 // New returns the store in dataDir. It touches no file until one is needed, and
 // tries again at each need for as long as it cannot be opened.
 func New(dataDir string, opts store.Options) *Store {
-	return &Store{dir: dataDir, opts: bound.Options(opts), opening: make(chan struct{}, 1)}
+	return &Store{dir: dataDir, opts: opts.WithDefaults(), opening: make(chan struct{}, 1)}
 }
 
 // Path returns the database's file.

@@ -19,7 +19,7 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/store"
 	"github.com/mcpack-dev/mcpack/internal/store/storetest"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 var (

@@ -6,8 +6,7 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // AddUsage implements [usage.Sink].
@@ -25,7 +24,7 @@ func (s *Store) addCounters(ctx context.Context, tx *sql.Tx, c usage.Counters) e
 	}
 	defer add.Close()
 	missed := map[string]bool{}
-	for k, n := range bound.Counters(c, bound.Cutoff(s.opts)) {
+	for k, n := range store.KeptCounters(c, s.opts.Cutoff()) {
 		if _, err := add.ExecContext(ctx, k.Day, k.Owner, k.Role, k.Metric, k.Name, n); err != nil {
 			return err
 		}
@@ -36,7 +35,7 @@ func (s *Store) addCounters(ctx context.Context, tx *sql.Tx, c usage.Counters) e
 	for owner := range missed {
 		_, err := tx.ExecContext(ctx, `DELETE FROM counters WHERE owner = ?1 AND metric = ?2 AND (day, role, name) IN (
 			SELECT day, role, name FROM counters WHERE owner = ?1 AND metric = ?2 ORDER BY n DESC, day DESC LIMIT -1 OFFSET ?3)`,
-			owner, usage.MissedQuery, bound.MissedQueries)
+			owner, usage.MissedQuery, store.MissedQueries)
 		if err != nil {
 			return err
 		}
@@ -55,7 +54,7 @@ func (s *Store) Usage(ctx context.Context, scope store.Scope) (usage.Counters, e
 	if err != nil {
 		return nil, err
 	}
-	return bound.Counters(c, bound.Cutoff(s.opts)), nil
+	return store.KeptCounters(c, s.opts.Cutoff()), nil
 }
 
 const counterColumns = `day, owner, role, metric, name, n`
@@ -80,7 +79,7 @@ func within(scope store.Scope) (where string, args []any) {
 
 // RecordPack implements [store.Store].
 func (s *Store) RecordPack(ctx context.Context, run usage.PackRun) error {
-	run = bound.Run(run)
+	run = store.KeptRun(run)
 	return s.write(ctx, func(tx *sql.Tx) error {
 		if err := s.addCounters(ctx, tx, run.Counters()); err != nil {
 			return err
@@ -93,7 +92,7 @@ const packColumns = `owner, at, source, title, query, raw_tokens, clean_tokens, 
 
 func (s *Store) addRuns(ctx context.Context, tx *sql.Tx, owner string, runs ...usage.PackRun) error {
 	for _, r := range runs {
-		if r.At.Before(bound.Cutoff(s.opts)) {
+		if r.At.Before(s.opts.Cutoff()) {
 			continue
 		}
 		_, err := tx.ExecContext(ctx, `INSERT INTO packs (`+packColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
@@ -103,7 +102,7 @@ func (s *Store) addRuns(ctx context.Context, tx *sql.Tx, owner string, runs ...u
 		}
 	}
 	_, err := tx.ExecContext(ctx, `DELETE FROM packs WHERE id IN (
-		SELECT id FROM packs WHERE owner = ? ORDER BY at DESC, id DESC LIMIT -1 OFFSET ?)`, owner, bound.PackRuns)
+		SELECT id FROM packs WHERE owner = ? ORDER BY at DESC, id DESC LIMIT -1 OFFSET ?)`, owner, store.PackRuns)
 	return err
 }
 
@@ -111,7 +110,7 @@ func (s *Store) addRuns(ctx context.Context, tx *sql.Tx, owner string, runs ...u
 func (s *Store) RecentPacks(ctx context.Context, scope store.Scope, limit int) ([]usage.PackRun, error) {
 	var runs []usage.PackRun
 	where, args := within(scope)
-	args = append(args, bound.Cutoff(s.opts).UnixMicro(), max(limit, 0))
+	args = append(args, s.opts.Cutoff().UnixMicro(), max(limit, 0))
 	err := s.read(ctx, func(db *sql.DB) error {
 		runs = []usage.PackRun{}
 		return eachRow(ctx, db, func(rows *sql.Rows) error {

@@ -13,9 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/mcpack-dev/mcpack/internal/session"
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
+	"github.com/mcpack-dev/mcpack/internal/store/session"
 )
 
 // Open returns another store on the same data, as a restart or a replica would.
@@ -196,7 +195,7 @@ func resultSpace(t *testing.T, open Open) {
 	for _, id := range []string{"d", "c", "b", "a", "a", "a"} {
 		Must(t, s.PutResult(t.Context(), "", id, noise(100)))
 	}
-	if err := s.PutResult(t.Context(), "", "huge", noise(301)); !errors.Is(err, bound.ErrTooLarge) {
+	if err := s.PutResult(t.Context(), "", "huge", noise(301)); !errors.Is(err, store.ErrTooLarge) {
 		t.Errorf("a result beyond the whole allowance gave %v", err)
 	}
 	wantResult(t, s, "", "d", nil)

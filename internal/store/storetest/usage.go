@@ -8,8 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/store/bound"
-	"github.com/mcpack-dev/mcpack/internal/usage"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 const day = 24 * time.Hour
@@ -142,12 +141,12 @@ func missedQueryBound(t *testing.T, open Open) {
 	common.Day, rare.Day = common.Day-1, rare.Day-1
 	Must(t, s.AddUsage(t.Context(), usage.Counters{common: 5, rare: 1, other: 1}))
 	flood := usage.Counters{}
-	for i := range bound.MissedQueries + 100 {
+	for i := range store.MissedQueries + 100 {
 		flood[today("ann", usage.MissedQuery, fmt.Sprint(i))] = 1
 	}
 	Must(t, s.AddUsage(t.Context(), flood))
 	got := usageOf(t, s, everyone())
-	equal(t, "the number of missed queries", len(got), bound.MissedQueries+1)
+	equal(t, "the number of missed queries", len(got), store.MissedQueries+1)
 	equal(t, "a common, a rare and another owner's query", []int64{got[common], got[rare], got[other]}, []int64{5, 0, 1})
 }
 
@@ -155,11 +154,11 @@ func packBound(t *testing.T, open Open) {
 	s := open(store.Options{})
 	Must(t, s.RecordPack(t.Context(), run("bob", "page", day)))
 	Must(t, s.RecordPack(t.Context(), run("ann", "oldest", time.Hour)))
-	for range bound.PackRuns {
+	for range store.PackRuns {
 		Must(t, s.RecordPack(t.Context(), run("ann", "page", 0)))
 	}
-	runs := packsOf(t, s, everyone(), 2*bound.PackRuns)
-	equal(t, "the number of runs kept", len(runs), bound.PackRuns+1)
+	runs := packsOf(t, s, everyone(), 2*store.PackRuns)
+	equal(t, "the number of runs kept", len(runs), store.PackRuns+1)
 	equal(t, "the oldest run of the busy owner", runs[len(runs)-2].Source, "page")
-	equal(t, "the number of runs counted", usageOf(t, s, everyone()).Savings().Runs, bound.PackRuns+2)
+	equal(t, "the number of runs counted", usageOf(t, s, everyone()).Savings().Runs, store.PackRuns+2)
 }

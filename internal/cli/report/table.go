@@ -1,0 +1,54 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+)
+
+const maxQueryColumn = 44
+
+// WriteTable writes the report for a person.
+func (r *Report) WriteTable(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	row := func(label string, c Comparison) {
+		fmt.Fprintf(table, "%s\t%s -> %s\t%s -> %s\t%s -> %s\t%.1f%%\n", label, Count(c.Before.Tools), Count(c.After.Tools),
+			Count(c.Before.Chars), Count(c.After.Chars), Count(c.Before.Tokens), Count(c.After.Tokens), c.ReductionPercent)
+	}
+	fmt.Fprintln(table, "Query\tTools\tCharacters\tTokens\tReduction")
+	for _, q := range r.Queries {
+		row(catalog.Clip(strings.Join(strings.Fields(q.Query), " "), maxQueryColumn), q.Comparison)
+	}
+	row("Aggregate (a full list for each query)", r.Aggregate)
+	row("Net (mcpack's own list and one search)", r.Net)
+
+	fmt.Fprintf(table, "\nmcpack's own list is %s tokens. Tokens are characters/4.\n", Count(r.List.Tokens))
+	if r.ExposeAllCheaper {
+		fmt.Fprintln(table, `This catalogue is small, so expose: all would be cheaper. Set "expose": "all", or pass --expose all.`)
+	} else {
+		fmt.Fprintf(table, "A conversation saves tokens for up to %s searches of this size.\n", Count(r.BreakEven))
+	}
+	if a := r.Accuracy; a != nil {
+		fmt.Fprintf(table, "hit@1 %.3f, hit@5 %.3f on %s labelled queries.\n", a.HitAt1, a.HitAt5, Count(a.Queries))
+	}
+	if r.Sampled {
+		fmt.Fprintln(table, "These queries are tools' names. Give your own with --query or --queries.")
+	}
+	for _, notice := range r.Notices {
+		fmt.Fprintln(table, "Note:", notice)
+	}
+	return table.Flush()
+}
+
+// Count writes a number with commas between thousands.
+func Count[N int | int64](n N) string {
+	text := strconv.FormatInt(int64(n), 10)
+	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}

@@ -1,0 +1,71 @@
+package edit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/mcpack-dev/mcpack/internal/config"
+)
+
+const lockTimeout = 10 * time.Second
+
+// AddToken appends token to auth.tokens in the file at path, which need not exist, and
+// returns the new config. It changes nothing unless that config is valid.
+func AddToken(ctx context.Context, path string, token config.Token) (*config.Config, error) {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		if _, linkErr := os.Lstat(path); linkErr == nil {
+			return nil, fmt.Errorf("%s is a broken link; repair or remove it", path)
+		}
+		target = path
+	}
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+		return nil, err
+	}
+	// Two commands at once would each print a token, and only one be in the file.
+	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
+	defer cancel()
+	lock := flock.New(filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+".lock"))
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
+	}
+	defer lock.Close()
+
+	raw, err := os.ReadFile(target)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	charset := Encoding(raw)
+	text, err := charset.NewDecoder().String(string(raw))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if _, err := config.Parse(path, []byte(text)); err != nil {
+		return nil, err
+	}
+	if text, err = insertToken(text, TokenEntry(token), LayoutOf(text)); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	cfg, err := config.Parse(path, []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(cfg.Auth.Tokens, token) {
+		return nil, fmt.Errorf("%s would not give the token back as it was written", path)
+	}
+	if raw, err = charset.NewEncoder().Bytes([]byte(text)); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if info, err := os.Stat(target); err == nil && info.Mode().Perm()&0o200 == 0 {
+		return nil, fmt.Errorf("%s is read-only", target)
+	}
+	return cfg, Replace(target, raw)
+}

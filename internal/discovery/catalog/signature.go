@@ -1,0 +1,67 @@
+package catalog
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+)
+
+// A signature stands in for a schema, so it has to stay much shorter than one.
+const (
+	maxSignatureRunes = 400
+	maxEnumValues     = 5
+	maxTypeDepth      = 3
+)
+
+// Signature is a one-line reminder of how to call the tool, such as
+// "get_invoice(id: string, expand?: string[])". Required arguments come first.
+func (t *Tool) Signature() string {
+	var first, rest []string
+	for _, p := range t.properties {
+		if kind := typeName(p.Value, maxTypeDepth); slices.Contains(t.required, p.Key) {
+			first = append(first, p.Key+": "+kind)
+		} else {
+			rest = append(rest, p.Key+"?: "+kind)
+		}
+	}
+	params := strings.Join(strings.Fields(strings.Join(append(first, rest...), ", ")), " ")
+	return t.Name + "(" + Clip(params, maxSignatureRunes) + ")"
+}
+
+func typeName(raw json.RawMessage, depth int) string {
+	schema := rawjson.ObjectOf(raw)
+	var options []string
+	switch enum := schema.Array("enum"); {
+	case depth == 0:
+	case schema.Has("const"):
+		return string(schema.Get("const"))
+	case len(enum) > 0 && len(enum) <= maxEnumValues:
+		for _, v := range enum {
+			options = append(options, string(v))
+		}
+	case schema.Text("type") == "array":
+		item := typeName(schema.Get("items"), depth-1)
+		if strings.Contains(item, "|") {
+			item = "(" + item + ")"
+		}
+		return item + "[]"
+	case schema.Text("type") != "":
+		return schema.Text("type")
+	case schema.Text("$ref") != "":
+		ref := schema.Text("$ref")
+		return ref[strings.LastIndexByte(ref, '/')+1:]
+	default:
+		for _, v := range schema.Array("type") {
+			options = append(options, rawjson.String(v))
+		}
+		for _, v := range append(schema.Array("anyOf"), schema.Array("oneOf")...) {
+			options = append(options, typeName(v, depth-1))
+		}
+	}
+	if len(options) == 0 {
+		return "any"
+	}
+	return strings.Join(slices.Compact(options), "|")
+}

@@ -1,0 +1,102 @@
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/search/rank"
+)
+
+// A Snapshot is a set of tools at one moment. A role's view of the catalogue is
+// a Snapshot of its own, so tools outside the role cannot sway its ranking.
+type Snapshot struct {
+	// Tools is sorted by name. A [rank.Hit] refers to a position in it.
+	Tools []*Tool
+
+	servers map[string]bool
+	names   func() *names
+	index   func() *rank.Index
+}
+
+// New makes a snapshot. Of tools that share a name, the first is kept.
+func New(tools []*Tool) *Snapshot {
+	tools = slices.Clone(tools)
+	slices.SortStableFunc(tools, func(a, b *Tool) int { return cmp.Compare(a.Name, b.Name) })
+	s := &Snapshot{Tools: slices.CompactFunc(tools, func(a, b *Tool) bool { return a.Name == b.Name })}
+	s.servers = map[string]bool{}
+	for _, t := range s.Tools {
+		s.servers[t.Server] = true
+	}
+	s.names = sync.OnceValue(func() *names { return newNames(s.Tools) })
+	s.index = sync.OnceValue(s.buildIndex)
+	return s
+}
+
+// Filter returns the snapshot of the tools that keep accepts: s itself if that is all.
+func (s *Snapshot) Filter(keep func(*Tool) bool) *Snapshot {
+	tools := slices.DeleteFunc(slices.Clone(s.Tools), func(t *Tool) bool { return !keep(t) })
+	if len(tools) == len(s.Tools) {
+		return s
+	}
+	return New(tools)
+}
+
+// Baseline is what a client would be sent without mcpack: the number of tools,
+// and the length of a tools/list array that holds them whole.
+func (s *Snapshot) Baseline() (tools, chars int) {
+	for _, t := range s.Tools {
+		if !t.Builtin {
+			tools, chars = tools+1, chars+t.chars
+		}
+	}
+	return tools, chars + len("[]") + max(tools-1, 0)
+}
+
+// HasServer reports whether any tool here is that server's.
+func (s *Snapshot) HasServer(name string) bool { return s.servers[name] }
+
+// Search ranks the tools by keyword and returns the best limit.
+func (s *Snapshot) Search(query string, limit int) []rank.Hit {
+	return s.index().Search(query, limit)
+}
+
+// searchFields says what of a tool is indexed. A name says most about a tool;
+// descriptions range from a line to pages, so their length is marked down most.
+var searchFields = []struct {
+	rank.Field
+	text func(*Tool) string
+}{
+	{rank.Field{Weight: 3, LengthNorm: 0.3, Coverage: 0.3}, func(t *Tool) string { return t.Original }},
+	{rank.Field{Weight: 2}, func(t *Tool) string { return t.Server }},
+	{rank.Field{Weight: 1, LengthNorm: 0.5}, func(t *Tool) string { return t.Title }},
+	{rank.Field{Weight: 0.5, LengthNorm: 0.5}, (*Tool).Summary},
+	{rank.Field{Weight: 0.8, LengthNorm: 0.75}, func(t *Tool) string { return t.Description }},
+	{rank.Field{Weight: 0.3, LengthNorm: 0.6}, func(t *Tool) string { return strings.Join(t.Params, " ") }},
+	{rank.Field{Weight: 0.3, LengthNorm: 0.6}, (*Tool).paramText},
+}
+
+func (s *Snapshot) buildIndex() *rank.Index {
+	fields := make([]rank.Field, len(searchFields))
+	for i, f := range searchFields {
+		fields[i] = f.Field
+	}
+	return rank.New(fields, len(s.Tools), func(doc, field int) string { return searchFields[field].text(s.Tools[doc]) })
+}
+
+// paramText is what the arguments say of themselves. Tools that take a "method"
+// or an "action" name their abilities only here.
+func (t *Tool) paramText() string {
+	var few [1024]byte
+	text := few[:0]
+	for _, p := range t.properties {
+		text = append(rawjson.AppendText(text, rawjson.Field(p.Value, "description")), ' ')
+		if bytes.Contains(p.Value, []byte(`"enum"`)) {
+			text = append(text, rawjson.Field(p.Value, "enum")...)
+		}
+	}
+	return string(text)
+}

@@ -1,0 +1,341 @@
+package markdown
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/mcpack-dev/mcpack/internal/document/dom"
+)
+
+// maxFrames bounds the nesting of lists and quotes, and so the indent that every line repeats.
+const maxFrames = 12
+
+// Options adjusts the Markdown. The zero value keeps links as they were written.
+type Options struct {
+	// BaseURL resolves relative links. It may be nil.
+	BaseURL *url.URL
+	// NoLinks drops the targets of links and images.
+	NoLinks bool
+}
+
+// frame is a list item or a quote that the writer is inside.
+type frame struct {
+	marker, indent string // what precedes its first line, and the others
+	alert          string // a line to write before its first
+	list           dom.ID // of a list item
+	started        bool
+	callout        bool
+}
+
+// flatness says whether the current construct must stay on one line.
+type flatness uint8
+
+const (
+	notFlat flatness = iota
+	inHeading
+	inCell
+)
+
+type writer struct {
+	*Document
+	opts Options
+	inline
+	out       strings.Builder
+	frames    []frame
+	lastList  dom.ID // the outermost list of the last block written
+	lastInner dom.ID // and the innermost
+	rule      bool   // a thematic break is due, if more follows
+	flat      flatness
+}
+
+// Markdown writes every node that is not omitted.
+func (d *Document) Markdown(opts Options) string {
+	w := writer{Document: d, opts: opts}
+	w.out.Grow(d.writtenSize() * 5 / 4)
+	w.children(dom.Root)
+	w.endParagraph()
+	return w.out.String()
+}
+
+// writtenSize returns about how many bytes of text are not omitted.
+func (d *Document) writtenSize() int {
+	size := d.TextSize(dom.Root)
+	for n := dom.Root; n < d.Len(); n++ {
+		if d.Role(n) == Omitted {
+			size -= d.TextSize(n)
+			n = d.End(n) - 1
+		}
+	}
+	return size
+}
+
+func (w *writer) children(n dom.ID) {
+	for c := n + 1; c < w.End(n); c = w.End(c) {
+		w.node(c)
+	}
+}
+
+func (w *writer) node(n dom.ID) {
+	switch w.Role(n) {
+	case Omitted:
+		if dom.IsBlock(w.Tag(n)) {
+			w.endParagraph()
+		}
+	case Code:
+		w.codeBlock(n)
+	case Math:
+		w.formula(n)
+	case Table:
+		w.table(n)
+	case Panel:
+		w.panel(n)
+	case Callout:
+		w.callout(n)
+	case Label:
+		w.label(n)
+	case Post:
+		w.endParagraph()
+		w.divide()
+		w.children(n)
+		w.endParagraph()
+	case Plain:
+		switch tag := w.Tag(n); {
+		case tag == dom.Text:
+			w.textNode(n)
+		case dom.IsBlock(tag):
+			w.block(n, tag)
+		default:
+			w.inlineElement(n, tag)
+		}
+	}
+}
+
+func (w *writer) block(n dom.ID, tag atom.Atom) {
+	w.endParagraph()
+	switch {
+	case w.Heading(n) > 0 && w.flat == notFlat:
+		w.heading(n)
+	case tag == atom.Ul, tag == atom.Ol, tag == atom.Menu, tag == atom.Dir:
+		w.list(n)
+	case tag == atom.Li:
+		w.item(n, w.Parent(n), "- ")
+	case tag == atom.Blockquote:
+		w.framed(frame{marker: "> ", indent: "> "}, n)
+	case tag == atom.Dt, tag == atom.Summary:
+		w.label(n)
+	case tag == atom.Hr:
+		w.divide()
+	default:
+		w.children(n)
+	}
+	w.endParagraph()
+}
+
+// divide asks for a thematic break before the next block, unless that is a heading.
+func (w *writer) divide() { w.rule = w.out.Len() > 0 && len(w.frames) == 0 && w.flat == notFlat }
+
+func (w *writer) heading(n dom.ID) {
+	text := w.oneLine(inHeading, n)
+	if text == "" {
+		return
+	}
+	if bare := strings.TrimRight(text, "#"); bare != text && (bare == "" || strings.HasSuffix(bare, " ")) {
+		text = bare + `\` + text[len(bare):]
+	}
+	w.rule = false
+	w.writeBlock(strings.Repeat("#", w.Heading(n)) + " " + text)
+}
+
+// oneLine returns the content of n as a single line. The current paragraph must be empty.
+func (w *writer) oneLine(flat flatness, n dom.ID) string {
+	w.flat = flat
+	w.children(n)
+	w.flat = notFlat
+	return w.takeLine()
+}
+
+// label writes a term, a summary or a callout's title as a bold line.
+func (w *writer) label(n dom.ID) {
+	w.endParagraph()
+	if w.hasHeading(n) {
+		w.children(n)
+	} else {
+		w.styled("**", "**", n)
+	}
+	w.endParagraph()
+}
+
+func (w *writer) panel(n dom.ID) {
+	w.endParagraph()
+	if tab, ok := w.labels[n]; ok && w.hasText(n) {
+		w.span("**", "**", func() { w.text(w.Text(tab)) })
+		w.endParagraph()
+	}
+	w.children(n)
+	w.endParagraph()
+}
+
+// hasText reports whether anything inside n will be written.
+func (w *writer) hasText(n dom.ID) bool { return w.firstText(n) != dom.Root }
+
+func (w *writer) firstText(n dom.ID) dom.ID {
+	for c := n + 1; c < w.End(n); c++ {
+		if w.Role(c) == Omitted {
+			c = w.End(c) - 1
+		} else if w.Tag(c) == dom.Text && w.TextSize(c) > 0 {
+			return c
+		}
+	}
+	return dom.Root
+}
+
+func (w *writer) hasHeading(n dom.ID) bool {
+	for c := n + 1; c < w.End(n); c++ {
+		if w.Heading(c) > 0 && w.hasText(c) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *writer) callout(n dom.ID) {
+	f := frame{marker: "> ", indent: "> ", callout: true}
+	opening := strings.ToUpper(strings.TrimSpace(w.Source(w.firstText(n))))
+	if kind := w.calloutKind(n); !strings.HasPrefix(opening, kind) {
+		f.alert = "[!" + kind + "]"
+	}
+	w.endParagraph()
+	w.framed(f, n)
+}
+
+func (w *writer) list(n dom.ID) {
+	number := 1
+	if start, err := strconv.Atoi(w.Attr(n, "start")); err == nil && start >= 0 && start < 1e8 {
+		number = start
+	}
+	marker := "- "
+	for c := range w.Children(n) {
+		switch tag := w.Tag(c); {
+		case tag == atom.Li && w.Role(c) == Plain:
+			if w.Tag(n) == atom.Ol {
+				marker = strconv.Itoa(number) + ". "
+				number++
+			}
+			w.item(c, n, marker)
+		case (tag == atom.Ul || tag == atom.Ol) && w.Role(c) == Plain && w.lastList != dom.Root && w.Contains(w.lastList, c):
+			// A list directly inside a list belongs to the item before it.
+			w.endParagraph()
+			w.inFrame(frame{indent: strings.Repeat(" ", len(marker)), list: n, started: true}, func() { w.list(c) })
+		default:
+			w.node(c)
+		}
+	}
+}
+
+func (w *writer) item(n, list dom.ID, marker string) {
+	w.endParagraph()
+	if w.flat == inCell && w.hasText(n) {
+		w.literal(marker)
+	}
+	w.framed(frame{marker: marker, indent: strings.Repeat(" ", len(marker)), list: list}, n)
+}
+
+func (w *writer) framed(f frame, n dom.ID) { w.inFrame(f, func() { w.children(n) }) }
+
+func (w *writer) inFrame(f frame, write func()) {
+	depth := len(w.frames)
+	if w.flat == notFlat && depth < maxFrames {
+		w.frames = append(w.frames, f)
+	}
+	write()
+	w.endParagraph()
+	w.frames = w.frames[:depth]
+}
+
+// endParagraph writes the text gathered so far as a block.
+func (w *writer) endParagraph() {
+	switch {
+	case w.flat != notFlat:
+		w.breaks = 1
+	case len(w.line) > 0:
+		w.writeBlock(w.takeLine())
+	}
+}
+
+// writeBlock writes finished Markdown inside the open frames.
+func (w *writer) writeBlock(text string) {
+	w.separate()
+	for i := range w.frames {
+		if f := &w.frames[i]; f.alert != "" {
+			w.writeLine(w.frames[:i+1], f.alert)
+			w.out.WriteByte('\n')
+			f.alert = ""
+		}
+	}
+	if len(w.frames) == 0 {
+		w.out.WriteString(text)
+		return
+	}
+	for more := true; more; {
+		var line string
+		line, text, more = strings.Cut(text, "\n")
+		w.writeLine(w.frames, line)
+		if more {
+			w.out.WriteByte('\n')
+		}
+	}
+}
+
+// separate ends the previous block: with a blank line, unless the next one opens an item of the same list.
+func (w *writer) separate() {
+	started, list := 0, dom.Root
+	for _, f := range w.frames {
+		if f.started {
+			started++
+		}
+		if list == dom.Root {
+			list = f.list
+		}
+	}
+	tight := list != dom.Root && list == w.lastList && started < len(w.frames) && w.frames[started].list != dom.Root
+	if tight && w.Tag(w.frames[started].list) == atom.Ol && w.frames[started].marker != "1. " {
+		// Only a list that starts at 1 may interrupt a paragraph.
+		tight = w.Contains(w.frames[started].list, w.lastInner)
+	}
+	w.lastList, w.lastInner = list, dom.Root
+	for _, f := range w.frames {
+		w.lastInner = max(w.lastInner, f.list)
+	}
+	if w.out.Len() == 0 {
+		return
+	}
+	w.out.WriteByte('\n')
+	if w.rule {
+		w.out.WriteString("\n---\n")
+		w.rule, tight = false, false
+	}
+	if !tight {
+		w.writeLine(w.frames[:started], "")
+		w.out.WriteByte('\n')
+	}
+}
+
+func (w *writer) writeLine(frames []frame, line string) {
+	var buf [64]byte
+	prefix := buf[:0]
+	for i := range frames {
+		if f := &frames[i]; f.started {
+			prefix = append(prefix, f.indent...)
+		} else {
+			prefix, f.started = append(prefix, f.marker...), true
+		}
+	}
+	for line == "" && len(prefix) > 0 && prefix[len(prefix)-1] == ' ' {
+		prefix = prefix[:len(prefix)-1]
+	}
+	w.out.Write(prefix)
+	w.out.WriteString(line)
+}

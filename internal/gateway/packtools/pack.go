@@ -1,0 +1,167 @@
+package packtools
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/base/netguard"
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/document/fetch"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
+	"github.com/mcpack-dev/mcpack/pack"
+)
+
+// recordTimeout is how long a busy store may hold up a result.
+const recordTimeout = 3 * time.Second
+
+// Request is one call of pack, pack_content or the pack command.
+type Request struct {
+	Owner   string
+	Source  string
+	Content io.Reader // when not nil, packed in place of Source
+	BaseURL string
+
+	Query                   string
+	MaxTokens, Offset       int
+	Full, NoLinks, NoRecord bool
+
+	// AnyFile lifts the rule on files, for a source that the user typed.
+	AnyFile bool
+	// Piped is whether Content came on standard input, where it may be straight from curl and not rendered.
+	Piped bool
+}
+
+// Result is a page of a document.
+type Result struct {
+	*pack.Document
+	verbatim json.RawMessage // the external engine's JSON, while nothing in it had to change
+}
+
+// JSON returns the result in the shape of the contract, compact.
+func (r Result) JSON() (json.RawMessage, error) {
+	if r.verbatim != nil {
+		return rawjson.Compact(r.verbatim), nil
+	}
+	return r.MarshalJSON()
+}
+
+// Pack returns the page that req asks for. A first page is always read afresh,
+// and is what gets recorded. Every error is a *pack.Error.
+func (t *Tools) Pack(ctx context.Context, req Request) (Result, error) {
+	if req.Offset < 0 || req.MaxTokens < 0 {
+		return Result{}, usageErrorf("the offset and the token limit cannot be negative; use 0 for the start and the whole")
+	}
+	key := cacheKey{req.Owner, req.Source, req.Query, req.Full, req.NoLinks}
+	cacheable := req.Content == nil && !req.AnyFile
+	var whole Result
+	if cacheable && req.Offset > 0 {
+		whole.Document = t.cache.get(key)
+	}
+	fresh := whole.Document == nil
+	if fresh {
+		var err error
+		if whole, err = t.read(ctx, req); err != nil {
+			return Result{}, err
+		}
+	}
+	page, err := whole.Page(req.Offset, req.MaxTokens)
+	if err != nil {
+		return Result{}, err
+	}
+	isWhole := len(page.Text) == len(whole.Text)
+	if cacheable && fresh {
+		if isWhole {
+			t.cache.remove(key)
+		} else {
+			t.cache.put(key, whole.Document)
+		}
+	}
+	if req.Offset == 0 && !req.NoRecord {
+		t.record(ctx, req.Owner, page)
+	}
+	if isWhole {
+		return whole, nil
+	}
+	return Result{Document: page}, nil
+}
+
+func (t *Tools) read(ctx context.Context, req Request) (Result, error) {
+	opts := &pack.Options{
+		Query: req.Query, Full: req.Full, NoLinks: req.NoLinks, BaseURL: req.BaseURL, RejectShell: req.Piped,
+		AllowPrivate: t.cfg.AllowPrivate || !t.cfg.OverHTTP, CacheDir: t.cfg.CacheDir,
+	}
+	if !req.AnyFile {
+		opts.CheckFile = t.checkFile
+		if err := t.checkShare(req.Source); err != nil {
+			return Result{}, err
+		}
+	}
+	var result Result
+	var err error
+	switch {
+	case t.cfg.Engine == EngineCtxpack:
+		return t.readExternally(ctx, req, opts)
+	case req.Content != nil:
+		result.Document, err = pack.Reader(ctx, req.Content, opts)
+	default:
+		result.Document, err = pack.Source(ctx, req.Source, opts)
+	}
+	return result, err
+}
+
+func (t *Tools) readExternally(ctx context.Context, req Request, opts *pack.Options) (Result, error) {
+	if req.Full || req.NoLinks {
+		return Result{}, usageErrorf("the ctxpack engine cannot keep the full page or drop links; leave those options out, or use the built-in engine")
+	}
+	source := "-"
+	if req.Content == nil {
+		var err error
+		if source, err = externalSource(strings.TrimSpace(req.Source), opts); err != nil {
+			return Result{}, usageErrorf("%v", err)
+		}
+	}
+	doc, verbatim, err := t.external.Pack(ctx, source, req.Content, req.Query)
+	if err != nil {
+		return Result{}, err
+	}
+	if clean := netguard.Redact(doc.Source); clean != doc.Source {
+		doc.Source, verbatim = clean, nil
+	}
+	return Result{doc, verbatim}, nil
+}
+
+// externalSource holds a source to our rules, and spells it so that the program
+// cannot take it for a flag or a command.
+func externalSource(source string, opts *pack.Options) (string, error) {
+	path, isFile, err := fetch.Locate(source)
+	if err != nil {
+		return "", err
+	}
+	if isFile {
+		path, _, err = fetch.Permit(path, opts.CheckFile)
+		return path, err
+	}
+	u, err := fetch.ParseURL(source)
+	if err != nil {
+		return "", err
+	}
+	return u.String(), fetch.CheckHost(u.Hostname(), opts.AllowPrivate)
+}
+
+func (t *Tools) record(ctx context.Context, owner string, doc *pack.Document) {
+	if t.cfg.History == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
+	defer cancel()
+	err := t.cfg.History.RecordPack(ctx, usage.PackRun{
+		Owner: owner, Source: doc.Source, Title: doc.Title, Query: doc.Query, At: time.Now().UTC(),
+		RawTokens: doc.Stats.RawTokens, CleanTokens: doc.Stats.CleanTokens, FinalTokens: doc.Stats.FinalTokens,
+	})
+	if err != nil {
+		t.cfg.Logger.Warn("the run was not recorded", "error", err)
+	}
+}

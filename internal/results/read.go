@@ -1,0 +1,172 @@
+package results
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/mcpack-dev/mcpack/internal/base/tokens"
+	"github.com/mcpack-dev/mcpack/internal/results/content"
+	"github.com/mcpack-dev/mcpack/internal/results/fit"
+	"github.com/mcpack-dev/mcpack/internal/results/jq"
+	"github.com/mcpack-dev/mcpack/internal/results/passage"
+)
+
+const (
+	// defaultBudget serves a read when no budget is known.
+	defaultBudget = 8000
+	// queryTokens trades the chance that a search's reply holds the answer against its cost.
+	queryTokens = 1200
+)
+
+// errUnknown is the one answer for an id that is mistyped, expired, another
+// caller's, or from a tool that the caller may no longer use.
+var errUnknown = errors.New("unknown or expired result id: run the tool again to get a new one (if a server behind this one issued it, use that server's own read_result)")
+
+// Read answers a call of read_result, with any error as a tool error. permitted
+// says whether the caller may still use the tool of that exposed name; nil
+// permits all. Replies fit the budget of the call that made the result, and
+// budget serves where that is not known.
+func (s *Shrinker) Read(ctx context.Context, owner string, args json.RawMessage, permitted func(tool string) bool, budget int) Outcome {
+	budget = max(cmp.Or(budget, defaultBudget), MinBudget)
+	req, err := parseRequest(args)
+	if err != nil {
+		return failure(err.Error(), budget)
+	}
+	rec, err := s.load(ctx, owner, req.id)
+	if err != nil {
+		return failure(err.Error(), budget)
+	}
+	source, ok := rec.part(req.part)
+	if !ok || permitted != nil && !permitted(rec.Tool) {
+		return failure(errUnknown.Error(), budget)
+	}
+	if rec.Budget >= MinBudget {
+		budget = rec.Budget
+	}
+	r, err := s.answer(ctx, req, rec, source, budget)
+	if err != nil {
+		return failure(err.Error(), budget)
+	}
+	return r.outcome()
+}
+
+func (s *Shrinker) load(ctx context.Context, owner, id string) (*record, error) {
+	if !isID(id) {
+		return nil, errUnknown
+	}
+	body, found, err := s.store.GetResult(ctx, owner, id)
+	if err != nil {
+		s.log.WarnContext(ctx, "cannot load a stored result", "error", err)
+		return nil, errors.New("the result store is not available: try again, or run the tool again")
+	}
+	if !found {
+		return nil, errUnknown
+	}
+	rec, err := decodeRecord(body)
+	if err != nil {
+		s.log.WarnContext(ctx, "cannot decode a stored result", "error", err)
+		return nil, errUnknown
+	}
+	return rec, nil
+}
+
+// answer applies the arguments in order: jq filters the result, query searches
+// what that gives, and offset is a place in the last of these.
+func (s *Shrinker) answer(ctx context.Context, req request, rec *record, source part, budget int) (reply, error) {
+	pages := pager{id: req.id + string(req.part), tokens: source.Tokens, text: source.text, what: "the text"}
+	if req.jq != "" {
+		out, err := s.filter(ctx, req.jq, rec, source)
+		if err != nil {
+			return reply{}, err
+		}
+		pages.text, pages.what, pages.with = out.Text, "the jq output", ", the same jq"
+		pages.tokens, _ = tokens.Sample(out.Text)
+		if out.Text == "" {
+			pages.remark = "The filter gave no values."
+		} else if out.Cut {
+			pages.remark = fmt.Sprintf("The filter was stopped after %d MB of output: narrow it.", jq.MaxOutput>>20)
+		}
+	}
+	if req.query != "" {
+		return search(pages, req, rec.File, budget)
+	}
+	if req.offset > len(pages.text) {
+		return reply{}, fmt.Errorf("offset %d is past the end: %s has %d bytes", req.offset, pages.what, len(pages.text))
+	}
+	return pages.page(req.offset, budget), nil
+}
+
+// filter runs jq on a part, or on the structured content if the part is not JSON.
+func (s *Shrinker) filter(ctx context.Context, filter string, rec *record, source part) (jq.Output, error) {
+	structured, isStructured := rec.part(structuredPart)
+	var input jq.Input
+	switch doc := content.Detect(source.text); {
+	case doc.Kind == content.JSON:
+		input = jq.Input{Text: doc.Tree.Root().Raw(), Stream: doc.Tree.Stream}
+	case doc.Kind == content.Table:
+		input = jq.Input{Text: doc.Text, Comma: doc.Comma}
+	case json.Valid([]byte(source.text)):
+		input.Text = source.text
+	case isStructured:
+		input.Text = structured.text
+	default:
+		return jq.Output{}, errors.New("jq needs JSON, and this result is not JSON: use query or offset")
+	}
+	out, err := s.jq.Run(ctx, filter, input)
+	if err != nil && isStructured && input.Text != structured.text && errors.As(err, new(jq.FilterError)) {
+		// The filter may be written for the tool's structured form, such as .entities[].
+		if out, again := s.jq.Run(ctx, filter, jq.Input{Text: structured.text}); again == nil {
+			return out, nil
+		}
+	}
+	switch {
+	case errors.Is(err, jq.ErrTime), errors.Is(err, jq.ErrMemory):
+		return out, fmt.Errorf("jq: %w: make it do less, or use query", err)
+	case err != nil:
+		return out, fmt.Errorf("jq: %w", err)
+	}
+	return out, nil
+}
+
+// search shows the best passages. Here an offset counts the matches to skip.
+func search(source pager, req request, file bool, budget int) (reply, error) {
+	doc := content.Detect(source.text)
+	if file && doc.Kind != content.Table {
+		// Passages of a file may be quoted in an edit, so they stay as they are written.
+		doc.Kind = content.Text
+	}
+	matches := passage.Search(doc, fit.Head(req.query, maxQueryBytes))
+	r := reply{id: source.id, tokens: source.tokens}
+	if matches.Len() == 0 {
+		r.note = "No passage matches. Try other words, or page with offset."
+		return r, nil
+	}
+	if req.offset >= matches.Len() {
+		return r, fmt.Errorf("with query, offset counts matches, and there are %d: to read from a passage's offset, leave query out", matches.Len())
+	}
+	note := func(next int) string {
+		text := fmt.Sprintf("Partial: matches %d-%d of %d, best first. To read on from one, call read_result with its offset%s and no query.",
+			req.offset+1, next, matches.Len(), source.with)
+		if next < matches.Len() {
+			text += fmt.Sprintf(" For more matches, repeat the query with offset %d.", next)
+		}
+		return text
+	}
+	const brief = "Partial: the best matches."
+	chosen, room := chooseNote(min(budget, queryTokens), note(max(matches.Len()-1, 1)), brief)
+	nextOf := map[string]int{}
+	r.data, _ = fit.Render(room, func(room int) string {
+		text, next := matches.Render(req.offset, room)
+		nextOf[text] = next
+		return text
+	})
+	r.next = max(nextOf[r.data], req.offset+1)
+	r.more = r.next < matches.Len()
+	if r.note = brief; chosen != brief {
+		r.note = note(r.next)
+	}
+	return r, nil
+}

@@ -1,0 +1,118 @@
+package results
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/results/fit"
+	"github.com/mcpack-dev/mcpack/internal/results/jsontree"
+)
+
+const (
+	metaKey = "mcpack/result"
+	// seamTokens is kept free for what a client puts between blocks, and for the
+	// digits by which a note's final numbers differ from those it was measured with.
+	seamTokens = 6
+)
+
+// A reply is what the model gets: a note, the data, and perhaps a little of the
+// result that is not part of the data.
+type reply struct {
+	note, data, extra string
+
+	id     string
+	tokens int
+	// next is the offset to go on from, if more is set.
+	next int
+	more bool
+}
+
+func (r reply) count() int { return fit.Count(r.note) + fit.Count(r.data) + fit.Count(r.extra) }
+
+func (r reply) blocks() []json.RawMessage {
+	blocks := []json.RawMessage{textJSON(r.note), textJSON(r.data)}
+	if r.extra != "" {
+		blocks = append(blocks, textJSON(r.extra))
+	}
+	return blocks
+}
+
+func textJSON(text string) json.RawMessage {
+	return json.RawMessage(`{"type":"text","text":` + jsontree.Quote(text) + `}`)
+}
+
+func (r reply) meta() json.RawMessage {
+	meta := fmt.Appendf(nil, `{"id":%s,"tokens":%d`, rawjson.Quote(r.id), r.tokens)
+	if r.more {
+		meta = fmt.Appendf(meta, `,"next_offset":%d`, r.next)
+	}
+	return append(meta, '}')
+}
+
+func (r reply) outcome() Outcome {
+	result := fmt.Appendf(nil, `{"content":%s,"_meta":{%q:%s}}`, rawjson.Array(r.blocks()), metaKey, r.meta())
+	return Outcome{Result: result, ID: r.id, SentTokens: r.count()}
+}
+
+func failure(message string, budget int) Outcome {
+	message = fit.Prefix(message, budget)
+	result := fmt.Appendf(nil, `{"content":[%s],"isError":true}`, textJSON(message))
+	return Outcome{Result: result, SentTokens: fit.Count(message)}
+}
+
+// chooseNote returns the full note if it leaves at least half of the budget for
+// data, and otherwise the brief one, with the tokens that are left.
+func chooseNote(budget int, full, brief string) (note string, room int) {
+	if room := budget - fit.Count(full) - seamTokens; room >= budget/2 {
+		return full, room
+	}
+	return brief, budget - fit.Count(brief) - seamTokens
+}
+
+// A pager cuts a text into pages.
+type pager struct {
+	id     string
+	tokens int
+	text   string
+	// what names the text, and with says what else a call for the next page needs.
+	what, with string
+	// remark ends the note when there is room, and so does advice if more follows.
+	remark, advice string
+}
+
+// page returns the page at offset, or at the start of the character that holds it.
+func (p pager) page(offset, budget int) reply {
+	offset = fit.Start(p.text, offset)
+	rest := p.text[offset:]
+	r := reply{id: p.id, tokens: p.tokens, data: rest}
+
+	last := fmt.Sprintf("Partial: bytes %d-%d, the end of %s.", offset, len(p.text), p.what)
+	if offset == 0 {
+		last = "All of " + p.what + "."
+	}
+	note, room := chooseNote(budget, strings.TrimSpace(last+" "+p.remark), last)
+	if fit.Within(rest, room) {
+		r.note = note
+		return r
+	}
+
+	full := func(end int) string {
+		return strings.TrimSpace(fmt.Sprintf("Partial: bytes %d-%d of %d (about %d tokens) of %s, verbatim. For the next page call read_result with id %q%s and offset %d. %s",
+			offset, end, len(p.text), p.tokens, p.what, p.id, p.with, end, strings.TrimSpace(p.advice+" "+p.remark)))
+	}
+	brief := func(end int) string {
+		return fmt.Sprintf("Partial. Next: read_result id %s%s offset %d", p.id, p.with, end)
+	}
+	write, longest := brief, full(len(p.text))
+	if note, room = chooseNote(budget, longest, brief(len(p.text))); note == longest {
+		write = full
+	}
+	r.data = fit.Prefix(rest, room)
+	r.next, r.more = offset+len(r.data), len(r.data) < len(rest)
+	if r.note = write(r.next); !r.more {
+		r.note = last
+	}
+	return r
+}

@@ -1,0 +1,94 @@
+// Package results keeps big tool results out of the model's context. It stores a
+// result that is over its budget, sends a preview in its place, and answers the
+// read_result tool, which searches, filters and pages what was stored.
+//
+// Results are raw CallToolResult JSON. Whatever is not shrunk survives exactly.
+package results
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+
+	"github.com/mcpack-dev/mcpack/internal/results/jq"
+)
+
+// MinBudget is the smallest budget that has room for a note and some data. A
+// smaller one is raised to it.
+const MinBudget = 80
+
+// A Store keeps results for their owners, and expires them by age and total size.
+type Store interface {
+	PutResult(ctx context.Context, owner, id string, body []byte) error
+	GetResult(ctx context.Context, owner, id string) (body []byte, found bool, err error)
+}
+
+// A Shrinker shrinks results and reads them back. It is safe for concurrent use.
+type Shrinker struct {
+	store Store
+	log   *slog.Logger
+	jq    *jq.Runner
+}
+
+// New returns a Shrinker that keeps results in store. log may be nil.
+func New(store Store, log *slog.Logger) *Shrinker {
+	if log == nil {
+		log = slog.New(slog.DiscardHandler)
+	}
+	return &Shrinker{store: store, log: log, jq: jq.NewRunner()}
+}
+
+// ServeJQ must be the first call in main, and in the TestMain of tests that use
+// jq. Filters run in a child process of the same program; in such a child
+// ServeJQ runs the filter and exits, and otherwise it returns at once.
+func ServeJQ() { jq.Serve() }
+
+// A Call is the tool call that gave a result.
+type Call struct {
+	// Owner is the only caller who may read the result.
+	Owner string
+	// Name is the tool's exposed name, which roles match.
+	Name string
+	// Tool is the upstream's own name for it. With Description and Arguments it
+	// tells a file read from other calls.
+	Tool        string
+	Description string
+	Arguments   json.RawMessage
+	// Budget is the most tokens that a reply may hold. 0 turns shrinking off.
+	Budget int
+}
+
+// An Outcome is the result to send.
+type Outcome struct {
+	Result json.RawMessage
+	// ID names the stored result. It is empty when a result is untouched, and
+	// when a read fails.
+	ID string
+	// OriginalTokens is the size of what a preview replaces: the larger of the text
+	// and the structured content, since a client shows one of them. It is 0 for a
+	// read. SentTokens is the size of the preview or of the read's reply. Both are
+	// 0 for an untouched result, which is not counted.
+	OriginalTokens, SentTokens int
+}
+
+// Shrink returns result itself if it is within the call's budget, or if it
+// cannot be stored. Otherwise it stores the result and returns a preview.
+func (s *Shrinker) Shrink(ctx context.Context, call Call, result json.RawMessage) Outcome {
+	budget := max(call.Budget, MinBudget)
+	// No token is shorter than a byte.
+	if call.Budget <= 0 || len(result) <= budget {
+		return Outcome{Result: result}
+	}
+	original, ok := parseResult(result)
+	if !ok || !original.over(budget) {
+		return Outcome{Result: result}
+	}
+	p := newPlan(original, call, budget)
+	id := newID()
+	if err := s.store.PutResult(ctx, call.Owner, id, p.record.encode()); err != nil {
+		s.log.WarnContext(ctx, "cannot store a large result, so it is sent whole", "tool", call.Name, "error", err)
+		return Outcome{Result: result}
+	}
+	r := p.preview(id)
+	return Outcome{Result: original.replace(r), ID: id, OriginalTokens: p.record.size(), SentTokens: r.count()}
+}
