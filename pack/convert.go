@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 	"github.com/mcpack-dev/mcpack/internal/document/extract"
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
@@ -43,7 +43,7 @@ func (d *Document) fill(ctx context.Context, res *fetch.Resource, opts *Options)
 	if err != nil {
 		return err
 	}
-	d.Title = clip(d.Title, maxTitle)
+	d.Title = strings.Clone(str.Clip(d.Title, maxTitle)) // or it would keep a large page in memory
 
 	d.Stats.CleanTokens = tokens.Count(d.Text)
 	d.Stats.FinalTokens = d.Stats.CleanTokens
@@ -79,19 +79,4 @@ func (d *Document) fromPDF(ctx context.Context, data string, opts *Options) erro
 		d.Title = markdownTitle(d.Text)
 	}
 	return err
-}
-
-// clip cuts s to about size bytes. The result does not keep a large page in memory.
-func clip(s string, size int) string {
-	if len(s) <= size {
-		return strings.Clone(s)
-	}
-	return s[:runeStart(s, size)] + "…"
-}
-
-func runeStart(s string, i int) int {
-	for i > 0 && i < len(s) && !utf8.RuneStart(s[i]) {
-		i--
-	}
-	return i
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 )
 
@@ -32,7 +33,7 @@ func (d *Document) Page(offset, maxTokens int) (*Document, error) {
 		return nil, &Error{Code: CodeUsage, Message: fmt.Sprintf(
 			"offset %d is past the end (%d); pass a next_offset with the same query and options, or start again from 0", offset, len(d.Text))}
 	}
-	start, end := runeStart(d.Text, offset), len(d.Text)
+	start, end := str.Start(d.Text, offset), len(d.Text)
 	page := *d
 	if maxTokens > 0 {
 		end = pageEnd(d.Text, start, maxTokens)
@@ -171,7 +172,7 @@ func outline(headings []Heading, budget int) (entries []Heading, cost int) {
 				shallower++
 			}
 			if kept++; (kept-1)%step == 0 && cost <= budget {
-				h.Title = clip(dropLinks(h.Title), maxEntryText)
+				h.Title = str.Clip(dropLinks(h.Title), maxEntryText)
 				entries, cost = append(entries, h), cost+entryTokens+tokens.Count(h.Title)
 			}
 		}

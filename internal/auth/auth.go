@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/config"
 )
 
@@ -144,7 +145,7 @@ func (a *Authenticator) refuse(w http.ResponseWriter, r *http.Request, err error
 		w.Header().Set("WWW-Authenticate", challenge)
 	}
 	if err.Error() != reason.Error() { // the operator may know more than the caller is told
-		a.log.Info("authentication refused", "status", status, "remote", r.RemoteAddr, "reason", clip(err.Error()))
+		a.log.Info("authentication refused", "status", status, "remote", r.RemoteAddr, "reason", str.Clip(err.Error(), maxLogged))
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
@@ -156,5 +157,5 @@ func quote(s string) string {
 	return `"` + strings.ReplaceAll(strings.ReplaceAll(s, `\`, `\\`), `"`, `\"`) + `"`
 }
 
-// clip keeps text from outside to the size of a log line.
-func clip(s string) string { return strings.ToValidUTF8(s[:min(len(s), 400)], "") }
+// maxLogged keeps text from outside to the size of a log line.
+const maxLogged = 400

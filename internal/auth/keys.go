@@ -17,6 +17,8 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/go-jose/go-jose/v4"
 	"golang.org/x/time/rate"
+
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 )
 
 const (
@@ -135,7 +137,7 @@ func (s *keySource) refresh() <-chan struct{} {
 		if err == nil {
 			s.keys, s.fetched = keys, time.Now()
 		} else if s.err == nil {
-			s.log.Warn("cannot get the issuer's keys; check auth.oidc.issuer", "issuer", s.issuer, "error", clip(err.Error()))
+			s.log.Warn("cannot get the issuer's keys; check auth.oidc.issuer", "issuer", s.issuer, "error", str.Clip(err.Error(), maxLogged))
 		}
 		close(s.fetching)
 		s.err, s.fetching = err, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
@@ -38,7 +39,7 @@ func (a *app) callCommand() *cobra.Command {
 			}
 			raw, err := g.Server().Do(cmd.Context(), rpc.CallTool, params, elicit)
 			if coded := (*rpc.Error)(nil); errors.As(err, &coded) {
-				return fmt.Errorf("error %d: %s %s", coded.Code, printable(coded.Message), coded.Data)
+				return fmt.Errorf("error %d: %s %s", coded.Code, str.Printable(coded.Message), coded.Data)
 			}
 			return a.printResult(raw, asJSON)
 		},
@@ -85,7 +86,7 @@ func (a *app) printResult(raw json.RawMessage, asJSON bool) error {
 		text = string(result.Get("structuredContent"))
 	}
 	if isTerminal(a.stdout) {
-		text = printable(text)
+		text = str.Printable(text)
 	}
 	if _, err := fmt.Fprintln(a.stdout, strings.TrimSuffix(text, "\n")); err != nil || !result.Bool("isError") {
 		return err
@@ -97,7 +98,7 @@ func (a *app) printResult(raw json.RawMessage, asJSON bool) error {
 func (a *app) elicit(raw json.RawMessage) json.RawMessage {
 	params := rawjson.ObjectOf(raw)
 	if len(params.Object("requestedSchema").Object("properties")) == 0 && !params.Has("url") {
-		fmt.Fprintf(a.stderr, "%s\n[y/N] ", printable(params.Text("message")))
+		fmt.Fprintf(a.stderr, "%s\n[y/N] ", str.Printable(params.Text("message")))
 		answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
 		if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
 			return json.RawMessage(`{"action":"accept","content":{}}`)

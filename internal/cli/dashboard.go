@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/cli/clients"
 	"github.com/mcpack-dev/mcpack/internal/cli/dashboard"
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
-	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
@@ -118,7 +118,7 @@ func (s *dashboardSource) Catalog(context.Context) (dashboard.Catalog, error) {
 	pinned, err := policy.NewSet(cfg.Pinned)
 	for _, t := range s.gateway.Tools().Tools {
 		c.Tools = append(c.Tools, dashboard.Tool{
-			Name: t.Name, Description: catalog.Clip(t.Description, shownDescription),
+			Name: t.Name, Description: str.ClipChars(t.Description, shownDescription),
 			Tokens: t.Chars() / usage.CharsPerToken, Pinned: cfg.Expose == string(discovery.All) || pinned.Has(t),
 		})
 	}

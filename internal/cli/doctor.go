@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/cli/doctor"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
 )
@@ -60,11 +61,11 @@ func (a *app) examine(cmd *cobra.Command) (*doctor.Report, error) {
 func (a *app) printFindings(r *doctor.Report) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	for _, f := range r.Findings {
-		lines := strings.Split(strings.ReplaceAll(printable(f.Message), "\t", " "), "\n")
+		lines := strings.Split(strings.ReplaceAll(str.Printable(f.Message), "\t", " "), "\n")
 		if f.Remedy != "" {
 			lines = append(lines, "Remedy: "+f.Remedy)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\n", f.Level, printable(f.Subject), strings.Join(lines, "\n\t\t"))
+		fmt.Fprintf(table, "%s\t%s\t%s\n", f.Level, str.Printable(f.Subject), strings.Join(lines, "\n\t\t"))
 	}
 	return table.Flush()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/cli/clients"
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/semantic"
@@ -240,18 +241,18 @@ func (r *initRun) show(p *clients.Plan) {
 		width = max(width, len(s.Server))
 	}
 	for _, s := range p.Steps {
-		r.printf("  %-7s %-*s  %s\n", s.Action, width, printable(s.Server), printable(s.Detail))
+		r.printf("  %-7s %-*s  %s\n", s.Action, width, str.Printable(s.Server), str.Printable(s.Detail))
 	}
 	if len(p.Behind) > 0 && !r.undo {
-		r.printf("  In %s already: %s\n", r.host.Short(p.Config), printable(strings.Join(p.Behind, ", ")))
+		r.printf("  In %s already: %s\n", r.host.Short(p.Config), str.Printable(strings.Join(p.Behind, ", ")))
 	} else if len(p.Steps) == 0 && !p.Changes() {
 		r.printf("  No servers to move.\n")
 	}
 	for line := range strings.Lines(p.Entry) {
-		r.printf("    + %s\n", printable(strings.TrimSuffix(line, "\n")))
+		r.printf("    + %s\n", str.Printable(strings.TrimSuffix(line, "\n")))
 	}
 	for _, note := range p.Notes {
-		r.printf("  Note: %s\n", printable(note))
+		r.printf("  Note: %s\n", str.Printable(note))
 	}
 	r.printf("\n")
 }
@@ -281,7 +282,7 @@ func (r *initRun) ask(ctx context.Context, question string) (bool, error) {
 // fail reports a client that is left as it was. The others go on.
 func (r *initRun) fail(c clients.Client, err error) {
 	r.failed = true
-	fmt.Fprintf(r.stderr, "mcpack: %s is left as it is: %s\n", c.Title(), printable(err.Error()))
+	fmt.Fprintf(r.stderr, "mcpack: %s is left as it is: %s\n", c.Title(), str.Printable(err.Error()))
 }
 
 func (r *initRun) printf(format string, args ...any) { fmt.Fprintf(r.stdout, format, args...) }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 )
 
 // A plainHandler writes log records for a person: "mcpack: warn: message key=value".
@@ -31,7 +33,7 @@ func (h plainHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
 func (h plainHandler) WithGroup(string) slog.Handler { return h }
 
 func (h plainHandler) Handle(_ context.Context, r slog.Record) error {
-	line := fmt.Appendf(nil, "mcpack: %s: %s", strings.ToLower(r.Level.String()), printable(r.Message))
+	line := fmt.Appendf(nil, "mcpack: %s: %s", strings.ToLower(r.Level.String()), str.Printable(r.Message))
 	add := func(a slog.Attr) bool {
 		if value := a.Value.String(); strings.ContainsFunc(value, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
 			line = fmt.Appendf(line, " %s=%q", a.Key, value)
@@ -46,14 +48,4 @@ func (h plainHandler) Handle(_ context.Context, r slog.Record) error {
 	r.Attrs(add)
 	_, err := h.out.Write(append(line, '\n'))
 	return err
-}
-
-// printable keeps a server's or a model's text from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return '\uFFFD'
-		}
-		return r
-	}, text)
 }

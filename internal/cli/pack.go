@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/cli/report"
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
@@ -107,7 +108,7 @@ func (a *app) pack(ctx context.Context, f packFlags) error {
 			err = fmt.Errorf("cannot write the output: %w", err)
 		}
 	case isTerminal(a.stdout):
-		_, err = io.WriteString(a.stdout, printable(strings.ReplaceAll(out.String(), "\r\n", "\n")))
+		_, err = io.WriteString(a.stdout, str.Printable(strings.ReplaceAll(out.String(), "\r\n", "\n")))
 	default:
 		_, err = out.WriteTo(a.stdout)
 	}

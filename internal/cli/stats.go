@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/cli/report"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
 	"github.com/mcpack-dev/mcpack/internal/store"
@@ -138,7 +139,7 @@ func writeAnalytics(table io.Writer, a usage.Analytics) {
 		if i == 0 {
 			fmt.Fprintln(table, "\nTop tools\tCalls\tErrors\tDenials\tMean ms")
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.1f\n", printable(t.Name), n(t.Calls), n(t.Errors), n(t.Denials), t.LatencyMeanMs)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.1f\n", str.Printable(t.Name), n(t.Calls), n(t.Errors), n(t.Denials), t.LatencyMeanMs)
 	}
 	var missed []string
 	for _, q := range a.MissedQueries {
@@ -152,7 +153,7 @@ func writeAnalytics(table io.Writer, a usage.Analytics) {
 			list.entries = append(list.entries[:shownRows:shownRows], fmt.Sprintf("and %s more", report.Count(more)))
 		}
 		if len(list.entries) > 0 {
-			fmt.Fprintf(table, "\n%s: %s\n", list.label, printable(strings.Join(list.entries, ", ")))
+			fmt.Fprintf(table, "\n%s: %s\n", list.label, str.Printable(strings.Join(list.entries, ", ")))
 		}
 	}
 }

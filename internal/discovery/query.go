@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
-	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
+	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
 const (
@@ -27,30 +27,16 @@ type Query struct {
 // ParseQuery reads the arguments of search_tools. Models get types wrong, so it
 // takes any sensible reading, and a limit that has none is the default.
 func ParseQuery(arguments json.RawMessage) (Query, error) {
-	args := rawjson.ObjectOf(arguments)
-	q := Query{Text: looseText(args.Get("query")), SessionID: looseText(args.Get("session_id"))}
-	q.Refresh, _ = strconv.ParseBool(looseText(args.Get("refresh")))
-	if limit, _ := strconv.ParseFloat(looseText(args.Get("limit")), 64); limit > 0 {
+	args, _ := rpc.ReadArguments(arguments)
+	q := Query{Text: args.Text("query"), SessionID: args.Text("session_id"), Refresh: args.Flag("refresh", false)}
+	if words := []string{}; q.Text == "" && json.Unmarshal(args.Get("query"), &words) == nil {
+		q.Text = strings.TrimSpace(strings.Join(words, " "))
+	}
+	if limit, _ := strconv.ParseFloat(args.Text("limit"), 64); limit > 0 {
 		q.Limit = int(min(max(limit, 1), 1<<20))
 	}
-	if q.Text = catalog.Clip(q.Text, maxQueryChars); q.Text == "" {
+	if q.Text = str.ClipChars(q.Text, maxQueryChars); q.Text == "" {
 		return q, errors.New(`search_tools needs a "query": a few words on what you want to do, such as "create an issue"`)
 	}
 	return q, nil
-}
-
-func looseText(value json.RawMessage) string {
-	switch {
-	case rawjson.IsNull(value) || rawjson.IsObject(value):
-		return ""
-	case rawjson.IsString(value):
-		return strings.TrimSpace(rawjson.String(value))
-	case value[0] == '[':
-		var words []string
-		for _, element := range rawjson.ArrayOf(value) {
-			words = append(words, rawjson.String(element))
-		}
-		return strings.TrimSpace(strings.Join(words, " "))
-	}
-	return string(value)
 }

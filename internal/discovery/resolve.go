@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/search/rank"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
@@ -59,7 +60,7 @@ func ParseCall(name string, arguments json.RawMessage) (Call, *Refusal) {
 		return call, refuse(`%s needs "name": the name of a tool that search_tools found.`, name)
 	}
 	if stray := outer.Without("name", "arguments", "session_id"); len(stray) > 0 && !outer.Has("arguments") {
-		return call, refuse(`%s does not take %q. Put the tool's own arguments in an object under "arguments".`, name, catalog.Clip(stray[0].Key, maxEchoedName))
+		return call, refuse(`%s does not take %q. Put the tool's own arguments in an object under "arguments".`, name, str.ClipChars(stray[0].Key, maxEchoedName))
 	}
 	if call.Arguments, ok = objectOf(outer.Get("arguments")); !ok {
 		return call, refuse(`"arguments" must be a JSON object, such as {"id": 1}.`)
@@ -89,7 +90,7 @@ func (v *View) Resolve(call Call) (*catalog.Tool, *Refusal) {
 	t := v.Tools.Lookup(call.Name)
 	if t == nil {
 		// A forbidden tool must read exactly like a missing one.
-		return nil, v.Deny(v.catalog.Tools.Lookup(call.Name), "Unknown tool: "+catalog.Clip(call.Name, maxEchoedName)+v.suggest(call.Name))
+		return nil, v.Deny(v.catalog.Tools.Lookup(call.Name), "Unknown tool: "+str.ClipChars(call.Name, maxEchoedName)+v.suggest(call.Name))
 	}
 	if call.Via == CallReadOnlyTool && !t.ReadOnly {
 		return t, v.Deny(t, t.Name+" is not marked read-only. Run it with call_tool.")

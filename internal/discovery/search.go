@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/discovery/dense"
 	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
@@ -76,7 +77,7 @@ func (v *View) Search(ctx context.Context, q Query) *Reply {
 			reply.Tools = append(reply.Tools, v.found(s, t, schema, q.Refresh || i < r.named && !cfg.FullDetail))
 			v.instruct(s, t, reply)
 		case inMore:
-			reply.More = append(reply.More, Mention{t.Name, catalog.Clip(t.Summary(), maxMentionChars)})
+			reply.More = append(reply.More, Mention{t.Name, str.ClipChars(t.Summary(), maxMentionChars)})
 		}
 	}
 	if err = cmp.Or(err, s.Save(ctx)); err != nil {
@@ -149,7 +150,7 @@ func (v *View) instruct(s *session.Session, t *catalog.Tool, reply *Reply) {
 	if i < 0 {
 		return
 	}
-	text := catalog.Clip(strings.TrimSpace(v.catalog.Servers[i].Instructions), maxInstructionsChars)
+	text := str.ClipChars(strings.TrimSpace(v.catalog.Servers[i].Instructions), maxInstructionsChars)
 	if item, version := "server "+t.Server, catalog.Digest([]byte(text)); text != "" && !s.Has(item, version) {
 		if s.Mark(item, version); reply.Instructions == nil {
 			reply.Instructions = map[string]string{}
@@ -202,6 +203,6 @@ func (v *View) count(q Query, reply *Reply) {
 		return
 	}
 	if v.Tally.Add(usage.Misses, "", 1); v.engine.cfg.RecordQueries {
-		v.Tally.Add(usage.MissedQuery, catalog.Clip(q.Text, maxRecordedQuery), 1)
+		v.Tally.Add(usage.MissedQuery, str.ClipChars(q.Text, maxRecordedQuery), 1)
 	}
 }

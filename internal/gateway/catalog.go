@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/config/secrets"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
@@ -81,7 +82,7 @@ func (b *backend) trouble(status upstream.Status) string {
 	case status.State == upstream.NeedsLogin:
 		return "needs a login; the user must run: mcpack login " + b.loginName()
 	case status.State == upstream.Down:
-		return "is down: " + catalog.Clip(status.Failure.Cause, maxNoticeCause)
+		return "is down: " + str.ClipChars(status.Failure.Cause, maxNoticeCause)
 	case status.Listing == nil:
 		return "is starting"
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
@@ -55,7 +56,7 @@ func confirmation(tool *catalog.Tool, call discovery.Call) json.RawMessage {
 	var message strings.Builder
 	message.WriteString("Run " + tool.Name + "?")
 	for _, m := range rawjson.ObjectOf(call.Arguments) {
-		fmt.Fprintf(&message, "\n%s: %s", catalog.Clip(string(rawjson.Quote(m.Key)), maxShownValue), catalog.Clip(string(rawjson.Compact(m.Value)), maxShownValue))
+		fmt.Fprintf(&message, "\n%s: %s", str.ClipChars(string(rawjson.Quote(m.Key)), maxShownValue), str.ClipChars(string(rawjson.Compact(m.Value)), maxShownValue))
 	}
 	return rawjson.Object{
 		{Key: "mode", Value: rawjson.Quote("form")},

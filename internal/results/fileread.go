@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
 // isFileRead reports whether a call returns the contents of a file. MCP has no
@@ -14,9 +15,9 @@ import (
 // leans towards yes: a verbatim page of something else only costs tokens, while
 // a summary of a file may be written back over it.
 func isFileRead(call Call) bool {
-	args := objectArguments(call.Arguments)
+	args, _ := rpc.ReadArguments(call.Arguments)
 	for _, key := range []string{"command", "cmd"} {
-		if printsFile(commandWords(args, key)) {
+		if printsFile(commandWords(args.Object, key)) {
 			return true
 		}
 	}
@@ -34,19 +35,9 @@ func isFileRead(call Call) bool {
 	case reads && file, slices.Contains(name, "readfile"), len(name) == 1 && hasAny(name, "read", "cat"):
 		return true
 	case gets && file:
-		return described || namesFile(args) || hasAny(name, "content", "contents", "text", "raw")
+		return described || namesFile(args.Object) || hasAny(name, "content", "contents", "text", "raw")
 	}
-	return namesFile(args) && (reads || described)
-}
-
-// objectArguments accepts an object, or a string that holds one.
-func objectArguments(raw []byte) rawjson.Object {
-	if rawjson.IsString(raw) {
-		if raw = []byte(rawjson.String(raw)); !rawjson.Valid(raw) {
-			return nil
-		}
-	}
-	return rawjson.ObjectOf(raw)
+	return namesFile(args.Object) && (reads || described)
 }
 
 // namesFile reports an argument that is a path or a file's name.

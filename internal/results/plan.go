@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 	"github.com/mcpack-dev/mcpack/internal/document/extract"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
@@ -80,12 +81,12 @@ func (p *plan) add(name partName, text string) {
 
 // convert stores a page's Markdown beside it, unless it has none.
 func (p *plan) convert() {
-	src := strings.ToValidUTF8(fit.Head(p.doc.Text, maxHTMLBytes), "\uFFFD")
+	src := strings.ToValidUTF8(str.Head(p.doc.Text, maxHTMLBytes), "\uFFFD")
 	page, err := extract.HTML(src, extract.Options{Rendered: true})
 	if err != nil || strings.TrimSpace(page.Markdown) == "" {
 		return
 	}
-	if page.Title != "" && !strings.Contains(fit.Head(page.Markdown, 2*len(page.Title)+200), page.Title) {
+	if page.Title != "" && !strings.Contains(str.Head(page.Markdown, 2*len(page.Title)+200), page.Title) {
 		page.Markdown = "# " + page.Title + "\n\n" + page.Markdown
 	}
 	if len(p.doc.Text) > maxHTMLBytes {

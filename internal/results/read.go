@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
 	"github.com/mcpack-dev/mcpack/internal/results/fit"
@@ -138,7 +139,7 @@ func search(source pager, req request, file bool, budget int) (reply, error) {
 		// Passages of a file may be quoted in an edit, so they stay as they are written.
 		doc.Kind = content.Text
 	}
-	matches := passage.Search(doc, fit.Head(req.query, maxQueryBytes))
+	matches := passage.Search(doc, str.Head(req.query, maxQueryBytes))
 	r := reply{id: source.id, tokens: source.tokens}
 	if matches.Len() == 0 {
 		r.note = "No passage matches. Try other words, or page with offset."

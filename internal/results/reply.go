@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/results/fit"
 	"github.com/mcpack-dev/mcpack/internal/results/jsontree"
+	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
 const (
@@ -52,14 +54,13 @@ func (r reply) meta() json.RawMessage {
 }
 
 func (r reply) outcome() Outcome {
-	result := fmt.Appendf(nil, `{"content":%s,"_meta":{%q:%s}}`, rawjson.Array(r.blocks()), metaKey, r.meta())
+	result := rpc.Result{Blocks: r.blocks(), Meta: rawjson.Object{{Key: metaKey, Value: r.meta()}}.JSON()}.JSON()
 	return Outcome{Result: result, ID: r.id, SentTokens: r.count()}
 }
 
 func failure(message string, budget int) Outcome {
 	message = fit.Prefix(message, budget)
-	result := fmt.Appendf(nil, `{"content":[%s],"isError":true}`, textJSON(message))
-	return Outcome{Result: result, SentTokens: fit.Count(message)}
+	return Outcome{Result: rpc.ToolResult(message, true), SentTokens: fit.Count(message)}
 }
 
 // chooseNote returns the full note if it leaves at least half of the budget for
@@ -84,7 +85,7 @@ type pager struct {
 
 // page returns the page at offset, or at the start of the character that holds it.
 func (p pager) page(offset, budget int) reply {
-	offset = fit.Start(p.text, offset)
+	offset = str.Start(p.text, offset)
 	rest := p.text[offset:]
 	r := reply{id: p.id, tokens: p.tokens, data: rest}
 

@@ -81,7 +81,7 @@ func (m Mirror) Set(h http.Header) {
 		return
 	}
 	value := m.Value
-	if strings.TrimSpace(value) != value || !printable(value) || strings.HasPrefix(value, base64Open) {
+	if strings.TrimSpace(value) != value || !isASCII(value) || strings.HasPrefix(value, base64Open) {
 		value = base64Open + base64.StdEncoding.EncodeToString([]byte(value)) + base64Close
 	}
 	h.Set(m.Header, value)
@@ -105,9 +105,9 @@ func headerSays(header, want string) bool {
 		decoded, err := base64.StdEncoding.DecodeString(strings.TrimSuffix(inner, base64Close))
 		return err == nil && string(decoded) == want
 	}
-	return header == want && printable(header)
+	return header == want && isASCII(header)
 }
 
-func printable(s string) bool {
+func isASCII(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' })
 }

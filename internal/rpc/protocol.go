@@ -90,31 +90,3 @@ func CapabilityFor(method string) string {
 func NeedsInput(result json.RawMessage) bool {
 	return rawjson.String(rawjson.Field(result, "resultType")) == "input_required"
 }
-
-// TextBlock is a content block of text.
-func TextBlock(text string) json.RawMessage {
-	return append(rawjson.AppendQuote([]byte(`{"type":"text","text":`), text), '}')
-}
-
-// ToolResult is the result of a tool call that holds one block of text.
-func ToolResult(text string, isError bool) json.RawMessage {
-	result := rawjson.Object{{Key: "content", Value: rawjson.Array([]json.RawMessage{TextBlock(text)})}}
-	if isError {
-		result = result.With("isError", json.RawMessage("true"))
-	}
-	return result.JSON()
-}
-
-// ResultText joins the text blocks of a tool's result.
-func ResultText(result rawjson.Object) string {
-	var text []byte
-	for _, block := range result.Array("content") {
-		if part := rawjson.ObjectOf(block).Text("text"); part != "" {
-			if len(text) > 0 {
-				text = append(text, '\n')
-			}
-			text = append(text, part...)
-		}
-	}
-	return string(text)
-}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
@@ -59,7 +60,7 @@ func KeptCounters(c usage.Counters, cutoff time.Time) usage.Counters {
 			key, keep = key.Expired()
 		}
 		if keep {
-			key.Name = clip(key.Name)
+			key.Name = keptText(key.Name)
 			kept[key] += n
 		}
 	}
@@ -68,7 +69,7 @@ func KeptCounters(c usage.Counters, cutoff time.Time) usage.Counters {
 
 // KeptRun returns run as it may be kept.
 func KeptRun(run usage.PackRun) usage.PackRun {
-	run.Source, run.Title, run.Query = clip(run.Source), clip(run.Title), clip(run.Query)
+	run.Source, run.Title, run.Query = keptText(run.Source), keptText(run.Title), keptText(run.Query)
 	if run.At.IsZero() {
 		run.At = time.Now()
 	}
@@ -76,4 +77,4 @@ func KeptRun(run usage.PackRun) usage.PackRun {
 	return run
 }
 
-func clip(s string) string { return strings.ToValidUTF8(s[:min(len(s), maxText)], "") }
+func keptText(s string) string { return strings.ToValidUTF8(str.Head(s, maxText), "") }

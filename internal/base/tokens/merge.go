@@ -1,5 +1,7 @@
 package tokens
 
+import "github.com/mcpack-dev/mcpack/internal/base/str"
+
 const (
 	longestToken = 128 // bytes
 
@@ -85,7 +87,7 @@ func (m *merger) mergeShort(piece string) int {
 func (m *merger) mergeInParts(piece string) int {
 	total, last, lastCount := 0, "", 0
 	for piece != "" {
-		chunk := piece[:runeStart(piece, min(len(piece), longPiece))]
+		chunk := piece[:str.Start(piece, min(len(piece), longPiece))]
 		if chunk != last {
 			last, lastCount = chunk, m.mergeLong(chunk)
 		}

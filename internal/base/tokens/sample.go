@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"unicode/utf8"
+
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 )
 
 const (
@@ -68,7 +70,7 @@ func (m *merger) window(text string, start int) (tokens, bytes int) {
 	}
 	// A token that is cut in two counts twice. Taking off the cost of a lead-in,
 	// which ends in such a cut too, makes up for that on average.
-	from := runeStart(text, max(0, start-reach))
+	from := str.Start(text, max(0, start-reach))
 	return m.count(text[from:end]) - m.count(text[from:start]), end - start
 }
 
@@ -80,5 +82,5 @@ func cutNear(text string, i int) (cut int, clean bool) {
 			return j, true
 		}
 	}
-	return runeStart(text, i), false
+	return str.Start(text, i), false
 }

@@ -2,7 +2,7 @@
 // indexed on first use.
 package tokens
 
-import "unicode/utf8"
+import "github.com/mcpack-dev/mcpack/internal/base/str"
 
 // Count returns the number of o200k_base tokens in text, in linear time.
 // Special tokens count as ordinary text. An unbroken run of over 64 KB (one
@@ -16,19 +16,12 @@ func Count(text string) int {
 	return m.count(text)
 }
 
-func runeStart(s string, i int) int {
-	for back := 0; back < utf8.UTFMax-1 && i > 0 && i < len(s) && !utf8.RuneStart(s[i]); back++ {
-		i--
-	}
-	return i
-}
-
 // Fit returns the length of a longest beginning of text that holds at most
 // budget tokens. It ends between characters and, where it can, between words.
 // The time depends on the budget, not on the length of text.
 func Fit(text string, budget int) int {
 	if budget < len(text)/longestToken {
-		text = text[:runeStart(text, max(0, budget)*longestToken)]
+		text = text[:str.Start(text, max(0, budget)*longestToken)]
 	}
 	m := merger{vocabulary: loadVocabulary()}
 	end := 0
@@ -40,7 +33,7 @@ func Fit(text string, budget int) int {
 				return end
 			}
 			for ; n > budget && piece != ""; n = m.count(piece) {
-				piece = piece[:runeStart(piece, len(piece)*max(0, budget)/n)]
+				piece = piece[:str.Start(piece, len(piece)*max(0, budget)/n)]
 			}
 			return end + len(piece)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"github.com/mcpack-dev/mcpack/internal/base/safefile"
 	"github.com/mcpack-dev/mcpack/internal/config/edit"
 )
 
@@ -76,9 +77,9 @@ func (f *file) checkWritable() error {
 	return fmt.Errorf("%s: %s; make it writable and run this again, or edit it by hand", f.path, why)
 }
 
-// writeFile is [edit.Replace] with errors worded for the user.
+// writeFile is [safefile.Write] with errors worded for the user.
 func writeFile(path string, data []byte) error {
-	if err := edit.Replace(path, data); errors.Is(err, fs.ErrPermission) {
+	if err := safefile.Write(path, data, safefile.Options{Theirs: true}); errors.Is(err, fs.ErrPermission) {
 		return fmt.Errorf("%s: cannot be replaced: %w; its folder must be writable too", path, cause(err))
 	} else if err != nil {
 		return fmt.Errorf("%s: cannot be written: %w", path, cause(err))

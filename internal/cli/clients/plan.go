@@ -2,6 +2,7 @@ package clients
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,8 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/mcpack-dev/mcpack/internal/base/safefile"
 	"github.com/mcpack-dev/mcpack/internal/config"
 )
 
@@ -124,12 +124,14 @@ func (p *Plan) Apply() (backup string, err error) {
 	if err := os.MkdirAll(filepath.Dir(recordFile), privateDir); err != nil {
 		return "", fmt.Errorf("cannot keep a backup: %w", err)
 	}
-	lock := flock.New(filepath.Join(filepath.Dir(recordFile), "lock"), flock.SetPermissions(privateFile))
-	if err := lock.Lock(); err != nil {
-		return "", fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
-	}
-	defer lock.Close()
+	err = safefile.Locked(context.Background(), filepath.Join(filepath.Dir(recordFile), "lock"), func() error {
+		backup, err = p.apply(recordFile)
+		return err
+	})
+	return backup, err
+}
 
+func (p *Plan) apply(recordFile string) (string, error) {
 	backup, clientErr := p.backUp(p.client, filepath.Base(p.File))
 	_, ownErr := p.backUp(p.own, "mcpack.json")
 	if err := errors.Join(clientErr, ownErr); err != nil {

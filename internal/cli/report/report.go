@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/search/rank"
@@ -108,7 +109,7 @@ func Measure(ctx context.Context, view *discovery.View, cases []Case) *Report {
 	r.ExposeAllCheaper = r.Net.After.Chars > full.Chars
 	r.Accuracy = accuracy(view.Tools, cases, r.Queries)
 	if absent := absentTools(view.Tools, cases); absent != nil {
-		r.Notices = append(r.Notices, "these expected tools do not exist: "+catalog.Clip(strings.Join(absent, ", "), maxAbsentChars))
+		r.Notices = append(r.Notices, "these expected tools do not exist: "+str.ClipChars(strings.Join(absent, ", "), maxAbsentChars))
 	}
 	return r
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 )
 
 const maxQueryColumn = 44
@@ -21,7 +21,7 @@ func (r *Report) WriteTable(out io.Writer) error {
 	}
 	fmt.Fprintln(table, "Query\tTools\tCharacters\tTokens\tReduction")
 	for _, q := range r.Queries {
-		row(catalog.Clip(strings.Join(strings.Fields(q.Query), " "), maxQueryColumn), q.Comparison)
+		row(str.ClipChars(strings.Join(strings.Fields(q.Query), " "), maxQueryColumn), q.Comparison)
 	}
 	row("Aggregate (a full list for each query)", r.Aggregate)
 	row("Net (mcpack's own list and one search)", r.Net)

@@ -10,8 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/mcpack-dev/mcpack/internal/base/safefile"
 	"github.com/mcpack-dev/mcpack/internal/config"
 )
 
@@ -27,18 +26,18 @@ func AddToken(ctx context.Context, path string, token config.Token) (*config.Con
 		}
 		target = path
 	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return nil, err
-	}
 	// Two commands at once would each print a token, and only one be in the file.
 	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
-	lock := flock.New(filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+".lock"))
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
-	}
-	defer lock.Close()
+	var cfg *config.Config
+	err = safefile.Locked(ctx, filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+".lock"), func() error {
+		cfg, err = addToken(path, target, token)
+		return err
+	})
+	return cfg, err
+}
 
+func addToken(path, target string, token config.Token) (*config.Config, error) {
 	raw, err := os.ReadFile(target)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -67,5 +66,5 @@ func AddToken(ctx context.Context, path string, token config.Token) (*config.Con
 	if info, err := os.Stat(target); err == nil && info.Mode().Perm()&0o200 == 0 {
 		return nil, fmt.Errorf("%s is read-only", target)
 	}
-	return cfg, Replace(target, raw)
+	return cfg, safefile.Write(target, raw, safefile.Options{Theirs: true})
 }

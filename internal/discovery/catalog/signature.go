@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 )
 
 // A signature stands in for a schema, so it has to stay much shorter than one.
@@ -27,7 +28,7 @@ func (t *Tool) Signature() string {
 		}
 	}
 	params := strings.Join(strings.Fields(strings.Join(append(first, rest...), ", ")), " ")
-	return t.Name + "(" + Clip(params, maxSignatureRunes) + ")"
+	return t.Name + "(" + str.ClipChars(params, maxSignatureRunes) + ")"
 }
 
 func typeName(raw json.RawMessage, depth int) string {

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 )
 
 // A Tool is one definition. Do not change it once it is in a [Snapshot].
@@ -137,20 +138,7 @@ func (t *Tool) Summary() string {
 	if strings.ContainsAny(text, "\n\r\t") || strings.Contains(text, "  ") {
 		text = strings.Join(strings.Fields(text), " ")
 	}
-	return Clip(text, maxRunes)
-}
-
-// Clip cuts text to at most limit characters, the last being an ellipsis.
-func Clip(text string, limit int) string {
-	count, cut := 0, 0
-	for i := range text {
-		if count++; count == limit {
-			cut = i
-		} else if count > limit {
-			return text[:cut] + "…"
-		}
-	}
-	return text
+	return str.ClipChars(text, maxRunes)
 }
 
 // Digest is a short name for one version of a schema or other text.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 )
 
@@ -84,7 +85,7 @@ func describe(t *catalog.Tool, kind string) (texts [views]string) {
 		name = server + " " + name
 	}
 	description := cmp.Or(strings.TrimSpace(t.Description), t.Title)
-	whole := name + ": " + clip(description, maxDescription)
+	whole := name + ": " + oneLine(description, maxDescription)
 	if len(t.Params) > 0 {
 		var params []string
 		for _, param := range t.Params[:min(len(t.Params), maxParams)] {
@@ -120,23 +121,19 @@ func argumentText(t *catalog.Tool) string {
 
 func firstSentence(text string) string {
 	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n\n")
-	text = clip(text, maxSentence)
+	text = oneLine(text, maxSentence)
 	if i := strings.Index(text, ". "); i > 0 {
 		return text[:i+1]
 	}
 	return text
 }
 
-// clip puts text on one line of at most limit characters, and ends it between words if it can.
-func clip(text string, limit int) string {
+// oneLine puts text on one line of at most limit characters, and ends it between words if it can.
+func oneLine(text string, limit int) string {
 	text = strings.Join(strings.Fields(text), " ")
-	for i := range text {
-		if limit--; limit < 0 {
-			if space := strings.LastIndexByte(text[:i], ' '); space > i/2 {
-				i = space
-			}
-			return text[:i]
-		}
+	head := str.Chars(text, limit)
+	if space := strings.LastIndexByte(head, ' '); head != text && space > len(head)/2 {
+		return head[:space]
 	}
-	return text
+	return head
 }

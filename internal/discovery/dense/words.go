@@ -29,7 +29,7 @@ type query struct {
 // parseQuery puts each word of text through correct. A model reads typos, identifiers and
 // developers' abbreviations badly.
 func parseQuery(text string, correct func(word string) string) query {
-	fields := strings.Fields(clip(text, maxQuery))
+	fields := strings.Fields(oneLine(text, maxQuery))
 	for i, field := range fields {
 		typed := strings.TrimFunc(field, unicode.IsPunct)
 		word := strings.ToLower(typed)

@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 	"github.com/mcpack-dev/mcpack/internal/document/extract/classify"
 )
@@ -83,7 +84,7 @@ func (s *selection) keepAuthor(post int) {
 		if e.Blocks.From >= s.Elements[post].Blocks.To {
 			return
 		}
-		if e.Named && s.Blocks[e.Blocks.From].Words <= longest && containsAny(s.Doc.Attr(e.Node, "class"), "author", "username", "user-name", "creator") {
+		if e.Named && s.Blocks[e.Blocks.From].Words <= longest && str.ContainsAny(s.Doc.Attr(e.Node, "class"), "author", "username", "user-name", "creator") {
 			s.keep[e.Blocks.From] = true
 			return
 		}

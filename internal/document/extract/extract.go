@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 	"github.com/mcpack-dev/mcpack/internal/document/extract/classify"
 	"github.com/mcpack-dev/mcpack/internal/document/markdown"
@@ -135,8 +136,5 @@ func title(doc *markdown.Document, meta classify.Meta, headline dom.ID) string {
 	if text == "" && headline != dom.Root {
 		text = strings.TrimRight(doc.Text(headline), " ¶")
 	}
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	return text
+	return str.Clip(text, longest)
 }

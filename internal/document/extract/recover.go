@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html/atom"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 	"github.com/mcpack-dev/mcpack/internal/document/extract/classify"
 	"github.com/mcpack-dev/mcpack/internal/document/markdown"
@@ -106,7 +107,7 @@ func (h *harvest) addTitle(text string) {
 }
 
 func isHTML(s string) bool {
-	return containsAny(s, "</p>", "</div>", "</li>", "</a>", "</h2>", "</span>", "</strong>", "</td>", "<br") && !strings.Contains(s, "```")
+	return str.ContainsAny(s, "</p>", "</div>", "</li>", "</a>", "</h2>", "</span>", "</strong>", "</td>", "<br") && !strings.Contains(s, "```")
 }
 
 // linkedData reads the schema.org properties that hold content.
@@ -125,7 +126,7 @@ func (h *harvest) linkedData(v gjson.Result, depth int) {
 	kind := fields["@type"].String()
 	body := text("articleBody") + text("text") + text("reviewBody")
 	// A site or an article describes itself in a summary; for these the description is the content.
-	described := containsAny(kind, "Product", "JobPosting", "Recipe", "Event", "HowTo", "Course", "SoftwareApplication", "VideoObject")
+	described := str.ContainsAny(kind, "Product", "JobPosting", "Recipe", "Event", "HowTo", "Course", "SoftwareApplication", "VideoObject")
 	if body != "" || described || kind == "Question" {
 		if text("headline") != "" {
 			h.addTitle(text("headline"))
@@ -155,7 +156,7 @@ func (h *harvest) linkedData(v gjson.Result, depth int) {
 func (h *harvest) data(key string, v gjson.Result, depth int) {
 	key = strings.ToLower(key)
 	switch {
-	case depth > maxDataDepth, containsAny(key, "i18n", "translation", "locale", "messages", "dictionary", "footer", "navigation", "menu", "cookie", "consent", "seo", "config", "compiledsource", "notfound", "classname"):
+	case depth > maxDataDepth, str.ContainsAny(key, "i18n", "translation", "locale", "messages", "dictionary", "footer", "navigation", "menu", "cookie", "consent", "seo", "config", "compiledsource", "notfound", "classname"):
 	case v.Type == gjson.String:
 		if isProse(v.Str) {
 			h.add("", v.Str)
@@ -194,7 +195,7 @@ func isProse(s string) bool {
 	if isHTML(s) || strings.Contains(s, "```") {
 		return true
 	}
-	if containsAny(s, "function(", "function (", "window.", "=>") && strings.ContainsAny(s[len(s)-1:], ";})") {
+	if str.ContainsAny(s, "function(", "function (", "window.", "=>") && strings.ContainsAny(s[len(s)-1:], ";})") {
 		return false
 	}
 	var letters, spaces, wide int

@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 	"github.com/mcpack-dev/mcpack/internal/document/extract/classify"
 	"github.com/mcpack-dev/mcpack/internal/document/markdown"
@@ -70,7 +71,7 @@ func (s survey) isShell(doc *markdown.Document) bool {
 	}
 	const label = 40 // a name or a "Skip to content", and no sentence
 	waiting := s.size+s.linkSize <= label && (mount || isWaiting(s.text))
-	asks := strings.Contains(s.text, "javascript") && containsAny(s.text, "enable", "require", "turn on", "disabled")
+	asks := strings.Contains(s.text, "javascript") && str.ContainsAny(s.text, "enable", "require", "turn on", "disabled")
 	return mount && notice || scripts && (s.size+s.linkSize == 0 && !s.images || waiting || asks)
 }
 
@@ -85,15 +86,6 @@ func isMountPoint(name string) bool {
 	switch name {
 	case "root", "app", "__next", "__nuxt", "___gatsby", "app-root", "react-root", "svelte", "q-app", "swagger-ui", "redoc":
 		return true
-	}
-	return false
-}
-
-func containsAny(s string, subs ...string) bool {
-	for _, sub := range subs {
-		if strings.Contains(s, sub) {
-			return true
-		}
 	}
 	return false
 }

@@ -34,7 +34,7 @@ type Options struct {
 
 // URL fetches an http or https URL. Every error is an *Error.
 func URL(ctx context.Context, source string, opts Options) (*Resource, error) {
-	return get(ctx, source, newGuard(opts.AllowPrivate), cmp.Or(opts.Timeout, DefaultTimeout))
+	return get(ctx, source, netguard.Transport{AllowPrivate: opts.AllowPrivate}, cmp.Or(opts.Timeout, DefaultTimeout))
 }
 
 // ParseURL parses an http or https URL. Unlike url.Parse, it does not repeat
@@ -49,6 +49,15 @@ func ParseURL(source string) (*url.URL, error) {
 	}
 	u.RawQuery = strings.ReplaceAll(u.RawQuery, " ", "%20") // net/http would send it as it is
 	return u, nil
+}
+
+// CheckURL applies the address rule as far as it can be without a lookup, for a
+// URL that another program will fetch.
+func CheckURL(u *url.URL, allowPrivate bool) error {
+	if err := netguard.CheckHost(u.Hostname(), allowPrivate); err != nil {
+		return explain(context.Background(), u, err)
+	}
+	return nil
 }
 
 func get(ctx context.Context, source string, transport http.RoundTripper, timeout time.Duration) (*Resource, error) {
@@ -145,7 +154,16 @@ func explain(ctx context.Context, u *url.URL, err error) error {
 	netErr, isNet := errors.AsType[net.Error](err)
 	dnsErr, isDNS := errors.AsType[*net.DNSError](err)
 	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	refusal, isRefusal := errors.AsType[*netguard.Refusal](err)
 	switch {
+	case isRefusal && refusal.Private:
+		return failf(BadInput, "%v; use a public URL, or have the operator allow private addresses (pack.allowPrivate)", refusal)
+	case isRefusal:
+		return failf(BadInput, "%v; use a public URL", refusal)
+	case errors.Is(err, netguard.ErrProxy):
+		return failf(Permanent, "%v", err)
+	case errors.Is(err, netguard.ErrUnresolved):
+		return failf(Temporary, "%s: %v; check the name, or have the operator leave the check to the proxy (pack.allowPrivate)", u, err)
 	case errors.Is(err, errTooLarge):
 		return failf(BadInput, "%s is over the limit of %d MB; download it and pack the part that you need", u, MaxResponse>>20)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded), isNet && netErr.Timeout():

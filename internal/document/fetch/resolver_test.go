@@ -8,13 +8,15 @@ import (
 	"testing"
 
 	"golang.org/x/net/dns/dnsmessage"
+
+	"github.com/mcpack-dev/mcpack/internal/base/netguard"
 )
 
 // getByTable fetches with a name server in memory, which knows two names.
 func getByTable(t *testing.T, source string, allowPrivate bool) (*Resource, error) {
 	t.Helper()
-	g := newGuard(allowPrivate)
-	g.resolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
+	g := netguard.Transport{AllowPrivate: allowPrivate}
+	g.Resolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
 		client, server := net.Pipe()
 		go answer(server, map[string][4]byte{"public.test.": {192, 0, 2, 1}, "inner.test.": {127, 0, 0, 1}})
 		return client, nil

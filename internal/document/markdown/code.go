@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 )
 
@@ -45,7 +46,7 @@ func (d *Document) standsLikeGutter(n dom.ID) bool {
 		return false
 	}
 	isBox := d.Tag(line) == atom.Div && d.End(n) < d.End(line) && d.Tag(d.End(n)) == atom.Div && d.End(d.End(n)) == d.End(line)
-	return isBox || containsAny(d.Source(n), "user-select:none", "user-select: none", "select-none")
+	return isBox || str.ContainsAny(d.Source(n), "user-select:none", "user-select: none", "select-none")
 }
 
 // CodeText returns the lines of code block n, without line numbers and copy buttons.

@@ -120,12 +120,3 @@ func hasClass(class, name string) bool {
 	}
 	return false
 }
-
-func containsAny(s string, subs ...string) bool {
-	for _, sub := range subs {
-		if strings.Contains(s, sub) {
-			return true
-		}
-	}
-	return false
-}

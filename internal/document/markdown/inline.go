@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 )
 
@@ -172,7 +173,7 @@ func (w *writer) textNode(n dom.ID) {
 	if !w.space && len(w.line) > 0 && w.Apart(n) {
 		w.space = true
 	}
-	for mayHaveTeX := containsAny(text, `\`, "$$"); mayHaveTeX; {
+	for mayHaveTeX := str.ContainsAny(text, `\`, "$$"); mayHaveTeX; {
 		before, tex, after, display := cutTeX(text)
 		if tex == "" {
 			break

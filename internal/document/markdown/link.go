@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 )
 
@@ -113,7 +114,7 @@ func (w *writer) image(n dom.ID) {
 	class := strings.ToLower(w.Attr(n, "class"))
 	decorative := w.isDecorative(n, class, alt)
 	// An emoji is part of its sentence, and an icon alone in a cell is the cell's value.
-	if containsAny(class, "emoji", "smil") || decorative && w.flat == inCell && len(w.line) == 0 && w.TextSize(w.Parent(n)) == 0 {
+	if str.ContainsAny(class, "emoji", "smil") || decorative && w.flat == inCell && len(w.line) == 0 && w.TextSize(w.Parent(n)) == 0 {
 		w.text(alt)
 		return
 	}
@@ -155,5 +156,5 @@ func (w *writer) isDecorative(n dom.ID, class, alt string) bool {
 			return true
 		}
 	}
-	return containsAny(class, "icon", "avatar", "logo", "spinner") || w.Tag(w.Parent(n)) == atom.Button
+	return str.ContainsAny(class, "icon", "avatar", "logo", "spinner") || w.Tag(w.Parent(n)) == atom.Button
 }

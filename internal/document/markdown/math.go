@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 )
 
@@ -28,7 +29,7 @@ func (d *Document) isFormula(n dom.ID) bool {
 }
 
 func (w *writer) formula(n dom.ID) {
-	display := dom.IsBlock(w.Tag(n)) || containsAny(w.Attr(n, "class")+w.Attr(n, "type"), "display", "block") || w.Attr(n, "display") == "true"
+	display := dom.IsBlock(w.Tag(n)) || str.ContainsAny(w.Attr(n, "class")+w.Attr(n, "type"), "display", "block") || w.Attr(n, "display") == "true"
 	m := n
 	if w.Tag(n) != atom.Math {
 		m = w.Find(n, atom.Math)

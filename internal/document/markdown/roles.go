@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 )
 
@@ -140,7 +141,7 @@ func (a *analyzer) canBeShown(n dom.ID, at attributes) bool {
 		return true
 	}
 	names := strings.ToLower(at.class + " " + at.id)
-	return containsAny(names, "tab-", "tabs", "tabcontent", "-tab", "_tab", "accordion", "collaps", "answer", "faq", "spoiler", "toggle", "more", "expand") ||
+	return str.ContainsAny(names, "tab-", "tabs", "tabcontent", "-tab", "_tab", "accordion", "collaps", "answer", "faq", "spoiler", "toggle", "more", "expand") ||
 		dom.IsBlock(a.Tag(n)) && (a.Find(n, atom.Pre) != dom.Root || size > maxNotice && a.Find(n, atom.H1) != dom.Root)
 }
 
@@ -162,7 +163,7 @@ func (a *analyzer) isInterface(n dom.ID, at attributes, h hint) bool {
 			return dom.HeadingLevel(t) > 0 || t == atom.Dt || t == atom.P || t == atom.Summary || t == atom.Th
 		}
 		keep := a.within(n, 2, inText) || at.toggle && a.TextSize(n) > 16 || strings.HasSuffix(a.Text(n), "?")
-		return !keep || containsAny(a.Source(n), "copy", "Copy")
+		return !keep || str.ContainsAny(a.Source(n), "copy", "Copy")
 	case a.Tag(n) == atom.A && strings.Contains(at.href, "#"):
 		return a.isPermalink(n)
 	}
@@ -258,13 +259,13 @@ func (a *analyzer) isCallout(n dom.ID) bool {
 func (d *Document) calloutKind(n dom.ID) string {
 	names := strings.ToLower(d.Attr(n, "class") + " " + d.Attr(n, "data-type") + " " + d.Attr(n, "data-callout"))
 	switch {
-	case containsAny(names, "danger", "caution", "error"):
+	case str.ContainsAny(names, "danger", "caution", "error"):
 		return "CAUTION"
-	case containsAny(names, "warn", "attention", "deprecated"):
+	case str.ContainsAny(names, "warn", "attention", "deprecated"):
 		return "WARNING"
-	case containsAny(names, "important"):
+	case str.ContainsAny(names, "important"):
 		return "IMPORTANT"
-	case containsAny(names, "tip", "hint"):
+	case str.ContainsAny(names, "tip", "hint"):
 		return "TIP"
 	}
 	return "NOTE"

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 )
 
 const (
@@ -239,4 +241,4 @@ func isSpread(l line) bool {
 }
 
 // hasLeader reports the dots that lead to a page number in a table of contents.
-func hasLeader(text string) bool { return containsAny(text, ". . . . .", "......") }
+func hasLeader(text string) bool { return str.ContainsAny(text, ". . . . .", "......") }

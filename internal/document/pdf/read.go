@@ -13,6 +13,8 @@ import (
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
+
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 )
 
 type page struct {
@@ -175,15 +177,11 @@ func (t textPage) font(i int) (f font) {
 	if info, err := t.lib.FPDFText_GetFontInfo(&requests.FPDFText_GetFontInfo{TextPage: t.ref, Index: i}); err == nil {
 		// Names tell more than flags, which writers seldom set, and which mark CJK fonts as fixed.
 		name := strings.ToLower(info.FontName)
-		f.bold = containsAny(name, "bold", "black", "heavy", "demi", "-medi", "cmbx", "sfbx")
-		f.mono = containsAny(name, "mono", "courier", "consol", "menlo", "monaco", "typewriter", "cmtt", "sftt", "nimbusmon", "sourcecode", "firacode") &&
+		f.bold = str.ContainsAny(name, "bold", "black", "heavy", "demi", "-medi", "cmbx", "sfbx")
+		f.mono = str.ContainsAny(name, "mono", "courier", "consol", "menlo", "monaco", "typewriter", "cmtt", "sftt", "nimbusmon", "sourcecode", "firacode") &&
 			!strings.Contains(name, "monotype")
 	}
 	return f
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 // cleanText joins surrogate pairs, spells out ligatures and drops what does not print.

@@ -148,7 +148,7 @@ func externalSource(source string, opts *pack.Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return u.String(), fetch.CheckHost(u.Hostname(), opts.AllowPrivate)
+	return u.String(), fetch.CheckURL(u, opts.AllowPrivate)
 }
 
 func (t *Tools) record(ctx context.Context, owner string, doc *pack.Document) {

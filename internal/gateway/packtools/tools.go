@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/gateway/packtools/ctxpack"
+	"github.com/mcpack-dev/mcpack/internal/rpc"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 	"github.com/mcpack-dev/mcpack/pack"
 )
@@ -93,7 +94,7 @@ func (t *Tools) Call(ctx context.Context, owner, name string, args json.RawMessa
 	if err != nil {
 		return failure(err)
 	}
-	return toolResult(string(reply), reply, "")
+	return rpc.Result{Text: string(reply), Structured: reply}.JSON()
 }
 
 func (t *Tools) callPack(ctx context.Context, owner, name string, args json.RawMessage) (json.RawMessage, error) {
@@ -148,13 +149,5 @@ func failure(err error) json.RawMessage {
 	if !ok {
 		coded = &pack.Error{Code: pack.CodeRuntime, Message: err.Error(), Retriable: true}
 	}
-	return toolResult(coded.Error(), rawjson.Must(coded), `,"isError":true`)
-}
-
-// toolResult writes into one buffer, since the text may be many megabytes.
-func toolResult(text string, structured json.RawMessage, more string) json.RawMessage {
-	b := make([]byte, 0, len(text)+len(text)/8+len(structured)+128)
-	b = rawjson.AppendQuote(append(b, `{"content":[{"type":"text","text":`...), text)
-	b = append(append(b, `}],"structuredContent":`...), structured...)
-	return append(append(b, more...), '}')
+	return rpc.Result{Text: coded.Error(), Structured: rawjson.Must(coded), IsError: true}.JSON()
 }

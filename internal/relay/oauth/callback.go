@@ -53,7 +53,7 @@ func (c *callback) await(ctx context.Context, state string, show func()) (*auth.
 	select {
 	case q := <-answers:
 		if q.Has("error") || q.Get("code") == "" {
-			return nil, fmt.Errorf("the login was refused (%s)", printable(strings.TrimSpace(q.Get("error")+" "+q.Get("error_description"))))
+			return nil, fmt.Errorf("the login was refused (%s)", shown(strings.TrimSpace(q.Get("error")+" "+q.Get("error_description"))))
 		}
 		return &auth.AuthorizationResult{Code: q.Get("code"), State: state, Iss: q.Get("iss")}, nil
 	case <-time.After(userTimeout):

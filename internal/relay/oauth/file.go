@@ -11,11 +11,9 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/oauth2"
 
 	"github.com/mcpack-dev/mcpack/internal/base/safefile"
@@ -102,29 +100,14 @@ func (f file) save(r record) error {
 	if err != nil {
 		return err
 	}
-	// Windows cannot replace a file during the instant that another process reads it.
-	for try := 0; ; try++ {
-		if err = safefile.Write(f.path, append(data, '\n')); err == nil || runtime.GOOS != "windows" || try == 20 {
-			return err
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
+	return safefile.Write(f.path, append(data, '\n'), safefile.Options{})
 }
 
-// locked runs do while no other process or goroutine changes the login. The
-// lock's file is never removed, since someone may be waiting on it.
+// locked runs do while no other process or goroutine changes the login.
 func (f file) locked(ctx context.Context, do func() error) error {
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
-		return err
-	}
 	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
-	lock := flock.New(strings.TrimSuffix(f.path, ".json") + ".lock")
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
-	}
-	defer lock.Close()
-	return do()
+	return safefile.Locked(ctx, strings.TrimSuffix(f.path, ".json")+".lock", do)
 }
 
 // Logout forgets the login to a server, and reports whether there was one.

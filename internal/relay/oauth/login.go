@@ -12,12 +12,12 @@ import (
 	"net/url"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/config"
 )
 
@@ -102,14 +102,14 @@ func authorize(ctx context.Context, opts Options) (record, error) {
 		return record{}, ctx.Err()
 	case refused: // its own text may be the whole response, with whatever that repeats
 		return record{}, fmt.Errorf("the authorization server gave no token (%s); check the server's oauth settings",
-			printable(strings.TrimSpace(cmp.Or(refusal.ErrorCode, refusal.Response.Status)+" "+refusal.ErrorDescription)))
+			shown(strings.TrimSpace(cmp.Or(refusal.ErrorCode, refusal.Response.Status)+" "+refusal.ErrorDescription)))
 	case asked:
 		return record{}, err
 	case server.status != http.StatusUnauthorized:
 		return record{}, fmt.Errorf("the server answered HTTP %d and did not ask for a login; if it works as it is, none is needed", server.status)
 	}
 	return record{}, fmt.Errorf("%s; if the server registers no clients by itself, set its oauth.clientId, and if it has no OAuth, put a token in its headers",
-		printable(err.Error()))
+		shown(err.Error()))
 }
 
 func clientConfig(settings config.OAuth, redirectURL string) *auth.AuthorizationCodeHandlerConfig {
@@ -145,12 +145,7 @@ func (o Options) show(url string) {
 	}
 }
 
-// printable keeps a server's text short, and from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, text[:min(len(text), 500)])
+// shown keeps a server's text to one short line that cannot steer the terminal.
+func shown(text string) string {
+	return str.Printable(strings.Join(strings.Fields(str.Clip(text, 500)), " "))
 }

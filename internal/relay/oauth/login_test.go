@@ -210,11 +210,17 @@ func TestFailedLogins(t *testing.T) {
 
 func TestPublicServersCannotPointInward(t *testing.T) {
 	own := serve(t, http.HandlerFunc(echo))
-	if _, err := call(guardedClient(false), own); err == nil || !strings.Contains(err.Error(), "private") {
+	onBehalfOf := func(host string) *http.Client {
+		return &http.Client{Transport: guardFor(t.Context(), &url.URL{Host: host})}
+	}
+	if _, err := call(onBehalfOf("192.0.2.1"), own); err == nil || !strings.Contains(err.Error(), "private") {
 		t.Errorf("on behalf of a public server: %v", err)
 	}
-	if _, err := call(guardedClient(true), own); err != nil {
+	if _, err := call(onBehalfOf("127.0.0.1"), own); err != nil {
 		t.Errorf("on behalf of a private server: %v", err)
+	}
+	if _, err := refresh(t.Context(), record{Origin: "https://192.0.2.1", TokenURL: own, RefreshToken: "r"}); err == nil || !strings.Contains(err.Error(), "private") {
+		t.Errorf("a refresh on behalf of a public server: %v", err)
 	}
 }
 

@@ -10,12 +10,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
+	"github.com/mcpack-dev/mcpack/internal/base/netguard"
 	"github.com/mcpack-dev/mcpack/internal/config"
-	"github.com/mcpack-dev/mcpack/internal/document/fetch"
 )
 
 // A probed server is what it answered to a request with no token.
@@ -55,7 +54,7 @@ func probe(ctx context.Context, server config.Server) (probed, error) {
 		return probed{}, fmt.Errorf("cannot reach %s; check the server's url: %w", req.URL.Host, err)
 	}
 	resp.Body.Close()
-	p := probed{status: resp.StatusCode, header: resp.Header, client: guardedClient(isPrivate(ctx, req.URL.Hostname()))}
+	p := probed{status: resp.StatusCode, header: resp.Header, client: &http.Client{Timeout: requestTimeout, Transport: guardFor(ctx, req.URL)}}
 	p.resource = p.resourceOf(ctx, *req.URL)
 	return p, nil
 }
@@ -90,40 +89,10 @@ func (p probed) resourceOf(ctx context.Context, u url.URL) *url.URL {
 	return &u
 }
 
-func isPrivate(ctx context.Context, host string) bool {
-	addrs, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-	return len(addrs) > 0 && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return fetch.CheckHost(addr.String(), false) == nil })
-}
-
-// guardedClient lets a server name private addresses only if it is at one
-// itself, as a company's is. The SDK's own client would refuse those too.
-func guardedClient(allowPrivate bool) *http.Client {
-	return &http.Client{Timeout: requestTimeout, Transport: guard{allowPrivate}}
-}
-
-type guard struct{ allowPrivate bool }
-
-func (g guard) check(host string) error {
-	if fetch.CheckHost(host, g.allowPrivate) != nil {
-		return fmt.Errorf("the server points to %s, a private or link-local address that it may not send mcpack to", host)
-	}
-	return nil
-}
-
-func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
-	if err := g.check(req.URL.Hostname()); err != nil {
-		return nil, err
-	}
-	proxy, err := http.ProxyFromEnvironment(req)
-	if err != nil {
-		return nil, errors.New("the proxy variables cannot be used; check HTTP_PROXY and HTTPS_PROXY")
-	}
-	dialer := &net.Dialer{}
-	if proxy == nil { // a proxy is the user's own choice, and does the look-up itself
-		dialer.Control = func(_, address string, _ syscall.RawConn) error {
-			host, _, _ := net.SplitHostPort(address)
-			return g.check(host)
-		}
-	}
-	return (&http.Transport{Proxy: http.ProxyURL(proxy), DialContext: dialer.DialContext, DisableKeepAlives: true}).RoundTrip(req)
+// guardFor lets a server name private addresses only if it is at one itself, as
+// a company's is. The SDK's own client would refuse those too.
+func guardFor(ctx context.Context, server *url.URL) netguard.Transport {
+	addrs, err := net.DefaultResolver.LookupNetIP(ctx, "ip", server.Hostname())
+	public := slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return netguard.CheckHost(addr.String(), false) == nil })
+	return netguard.Transport{AllowPrivate: err == nil && !public, ProxyResolves: err != nil}
 }

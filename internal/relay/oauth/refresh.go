@@ -15,14 +15,14 @@ import (
 var errRevoked = errors.New("the login has ended")
 
 // refresh spends the refresh token for new tokens.
-func refresh(ctx context.Context, base http.RoundTripper, login record) (record, error) {
-	// Anything but a plain transport may add the MCP server's headers or encoding.
-	if _, plain := base.(*http.Transport); !plain {
-		base = http.DefaultTransport
+func refresh(ctx context.Context, login record) (record, error) {
+	server, err := url.Parse(login.Origin)
+	if err != nil {
+		return record{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: withResource{base, login.Resource}, CheckRedirect: sameOrigin})
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: withResource{guardFor(ctx, server), login.Resource}, CheckRedirect: sameOrigin})
 	client := oauth2.Config{
 		ClientID: login.ClientID, ClientSecret: login.ClientSecret,
 		Endpoint: oauth2.Endpoint{TokenURL: login.TokenURL, AuthStyle: login.AuthStyle},

@@ -134,7 +134,7 @@ func (t *transport) refreshLocked(ctx context.Context, stale string) error {
 	if login.RefreshToken == "" || paused || login.AccessToken != stale && !login.due() {
 		return nil
 	}
-	next, err := refresh(ctx, t.base, login)
+	next, err := refresh(ctx, login)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {

@@ -82,7 +82,7 @@ func (c cache) save(l *Listing, d dialect) error {
 		file = file.With(kind.field, rawjson.Array(l.Lists[kind.method]))
 	}
 	c.removeOrphans()
-	return safefile.Write(c.path, c.masker.Seal(file.JSON()))
+	return safefile.Write(c.path, c.masker.Seal(file.JSON()), safefile.Options{})
 }
 
 func (c cache) removeOrphans() {

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
-	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
@@ -50,7 +50,7 @@ func (c *conn) receive(data []byte, origin *call) {
 func (c *conn) logJunk(line []byte) {
 	const always, maxRead, maxShown = 5, 16 << 10, 200
 	if n := c.junk.Add(1); n <= always || n&(n-1) == 0 {
-		text := catalog.Clip(c.mask(string(line[:min(len(line), maxRead)])), maxShown)
+		text := str.ClipChars(c.mask(string(line[:min(len(line), maxRead)])), maxShown)
 		c.log.Warn("skipped output that is not a protocol message", "text", text, "count", n)
 	}
 }

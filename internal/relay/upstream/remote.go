@@ -13,7 +13,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
@@ -101,7 +101,7 @@ func (e *statusError) Error() string {
 		return text + "; set its url to where that leads"
 	}
 	if body := strings.Join(strings.Fields(e.mask(string(e.body))), " "); body != "" && body[0] != '<' {
-		text += ": " + catalog.Clip(body, maxErrorShown)
+		text += ": " + str.ClipChars(body, maxErrorShown)
 	}
 	return text
 }

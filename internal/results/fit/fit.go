@@ -4,10 +4,9 @@
 package fit
 
 import (
-	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 )
 
@@ -37,7 +36,7 @@ func Prefix(text string, budget int) string {
 		first++
 	}
 	for limit := maxBytes(budget); ; {
-		head := Head(text, limit)
+		head := str.Head(text, limit)
 		if len(head) <= first {
 			return text[:first]
 		}
@@ -48,53 +47,6 @@ func Prefix(text string, budget int) string {
 		// Aiming a little low saves most texts a third count.
 		limit = int(0.99 * float64(len(head)) * float64(budget) / float64(count))
 	}
-}
-
-// Head returns at most limit bytes from the start of text, ending at a line or
-// a word if that gives up no more than a tenth of them.
-func Head(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	limit = max(limit, 0)
-	floor := limit - limit/10
-	for _, breaks := range []string{"\n", " \t,;>"} {
-		if i := strings.LastIndexAny(text[floor:limit], breaks); i >= 0 {
-			return text[:floor+i+1]
-		}
-	}
-	end := Start(text, limit)
-	for at := end; at >= floor && at > 0; at = Start(text, at-1) {
-		if !joined(text[:at], text[at:]) {
-			return text[:at]
-		}
-	}
-	return text[:end]
-}
-
-// joined reports whether a reader sees the runes on both sides of a cut as one.
-func joined(before, after string) bool {
-	const zeroWidthJoiner = '\u200d'
-	last, _ := utf8.DecodeLastRuneInString(before)
-	next, _ := utf8.DecodeRuneInString(after)
-	return last == '\r' && next == '\n' || last == zeroWidthJoiner || next == zeroWidthJoiner ||
-		unicode.In(next, unicode.M, unicode.Sk)
-}
-
-// Start returns the offset of the character that holds the byte at offset.
-func Start(text string, offset int) int {
-	for offset > 0 && offset < len(text) && !utf8.RuneStart(text[offset]) {
-		offset--
-	}
-	return offset
-}
-
-// Clip shortens text to about limit bytes, and marks the cut.
-func Clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return Head(text, limit) + "…"
 }
 
 // Render returns what render makes of the largest room, in bytes, at which its

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/mcpack-dev/mcpack/internal/results/fit"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 )
 
 // splitHTML makes passages of all of a page's visible text, main content or
@@ -50,7 +50,7 @@ func (s *htmlSplitter) tag(tag atom.Atom, opens bool) {
 		if opens {
 			s.flush()
 		} else if s.heading {
-			s.title = fit.Clip(strings.TrimSpace(string(s.body)), 2*labelBytes)
+			s.title = str.Clip(strings.TrimSpace(string(s.body)), 2*labelBytes)
 			s.separate('\n')
 		}
 		s.heading = opens
@@ -84,7 +84,7 @@ func (s *htmlSplitter) text(text string, offset int) {
 	for i := range len(text) {
 		c := text[i]
 		space := c == ' ' || c == '\n' || c == '\t' || c == '\r'
-		if len(s.body) >= 2*passageBytes && (space || len(s.body) >= 3*passageBytes && fit.Start(text, i) == i) {
+		if len(s.body) >= 2*passageBytes && (space || len(s.body) >= 3*passageBytes && str.Start(text, i) == i) {
 			s.flush()
 		}
 		if len(s.body) == 0 {

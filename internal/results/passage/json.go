@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
-	"github.com/mcpack-dev/mcpack/internal/results/fit"
 	"github.com/mcpack-dev/mcpack/internal/results/jsontree"
 )
 
@@ -49,7 +49,7 @@ func tail(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
-	return "…" + s[fit.Start(s, len(s)-limit):]
+	return "…" + s[str.Start(s, len(s)-limit):]
 }
 
 func isIdentifier(key string) bool {
@@ -125,7 +125,7 @@ func appendString(passages []passage, value jsontree.Value, at place) []passage 
 			end += step
 			size := end - start
 			if size >= passageBytes/2 && step == 2 && raw[end-1] == 'n' || size >= passageBytes && raw[end-1] == ' ' ||
-				size >= 2*passageBytes && fit.Start(raw, end) == end {
+				size >= 2*passageBytes && str.Start(raw, end) == end {
 				break
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
-	"github.com/mcpack-dev/mcpack/internal/results/fit"
 	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
 
@@ -196,7 +196,7 @@ func insideWord(text string, at int) bool {
 func (m Matches) Render(skip, room int) (text string, next int) {
 	var parts []string
 	if m.header != "" {
-		parts = append(parts, fit.Clip(m.header, room/4))
+		parts = append(parts, str.Clip(m.header, room/4))
 		room -= len(parts[0])
 	}
 	shown := map[int]bool{}
@@ -214,7 +214,7 @@ func (m Matches) Render(skip, room int) (text string, next int) {
 			if len(shown) > 0 {
 				break
 			}
-			part = fit.Clip(part, room)
+			part = str.Clip(part, room)
 		}
 		for ; first <= last; first++ {
 			shown[first] = true
@@ -248,7 +248,7 @@ func (m Matches) show(first, last int) string {
 	p := m.passages[first]
 	fmt.Fprintf(&out, "[offset %d]", p.offset)
 	if title := strings.TrimSpace(p.title); title != "" && !strings.HasPrefix(strings.TrimSpace(p.body), title) {
-		out.WriteString(" " + fit.Clip(title, titleBytes))
+		out.WriteString(" " + str.Clip(title, titleBytes))
 	}
 	out.WriteByte('\n')
 	for _, p := range m.passages[first : last+1] {

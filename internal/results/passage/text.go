@@ -3,8 +3,8 @@ package passage
 import (
 	"strings"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
-	"github.com/mcpack-dev/mcpack/internal/results/fit"
 )
 
 // passageBytes trades how many matches fit in a reply against how many of a
@@ -18,7 +18,7 @@ func splitText(text string) []passage {
 	start, title, continues := 0, "", false
 	flush := func(end int) {
 		for start < end {
-			body := fit.Head(text[start:end], 2*passageBytes)
+			body := str.Head(text[start:end], 2*passageBytes)
 			if body == "" {
 				body = text[start:end]
 			}
@@ -74,7 +74,7 @@ func splitTable(doc content.Doc) (header string, passages []passage) {
 		case len(row) <= 2*passageBytes:
 			passages = append(passages, passage{offset: start, body: row})
 		default:
-			passages = appendText(passages, row, start, fit.Clip(row, labelBytes))
+			passages = appendText(passages, row, start, str.Clip(row, labelBytes))
 		}
 		start = end
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
-	"github.com/mcpack-dev/mcpack/internal/results/fit"
 	"github.com/mcpack-dev/mcpack/internal/results/jsontree"
 )
 
@@ -34,7 +34,7 @@ func newJSON(tree *jsontree.Tree) Preview {
 	}
 	if before, after := tree.Margins(); before+after != "" {
 		const marginBytes = 160
-		about += fmt.Sprintf("; the text around the JSON is %s", jsontree.Quote(fit.Clip(before, marginBytes)+" … "+fit.Clip(after, marginBytes)))
+		about += fmt.Sprintf("; the text around the JSON is %s", jsontree.Quote(str.Clip(before, marginBytes)+" … "+str.Clip(after, marginBytes)))
 	}
 	return Preview{About: about, Render: func(room int) string { return v.value(tree.Root(), room, nil) }}
 }
@@ -87,7 +87,7 @@ func (v *jsonView) scalar(value jsontree.Value, room int) string {
 	}
 	const marker = len("… 12345 more bytes")
 	text := value.Text()
-	head := fit.Head(text, room-marker)
+	head := str.Head(text, room-marker)
 	if head == text {
 		return jsontree.Quote(text) // Only its escapes made it long.
 	}

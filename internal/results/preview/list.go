@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpack-dev/mcpack/internal/results/fit"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/results/jsontree"
 )
 
@@ -162,7 +162,7 @@ func (l *list) summary(room int) string {
 		for _, child := range parent.children {
 			path, of := parent.path+"[]", 0
 			if child.name != "" {
-				path, of = strings.TrimPrefix(parent.path+"."+fit.Clip(jsontree.Unquote(child.name), leastBytes), "."), parent.count
+				path, of = strings.TrimPrefix(parent.path+"."+str.Clip(jsontree.Unquote(child.name), leastBytes), "."), parent.count
 			}
 			if parent.path == "" || child.values.isCategory(child.count) && len(child.values.list) > 1 {
 				add(path, child.describe(of))

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
-	"github.com/mcpack-dev/mcpack/internal/results/fit"
 )
 
 const (
@@ -91,7 +91,7 @@ func (v *logView) whole(i int) string {
 	return content.Plain(strings.TrimRight(v.text[v.starts[i]:v.starts[i+1]], "\r\n"))
 }
 
-func (v *logView) line(i int) string { return fit.Clip(v.whole(i), lineBytes) }
+func (v *logView) line(i int) string { return str.Clip(v.whole(i), lineBytes) }
 
 // A selection is the lines chosen so far, and the room that is left.
 type selection struct {

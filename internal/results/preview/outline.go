@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
-	"github.com/mcpack-dev/mcpack/internal/results/fit"
 )
 
 const (
@@ -46,9 +46,9 @@ func newOutline(text string) Preview {
 		case entry && strings.HasPrefix(line, "    "):
 			// A commit is known by its subject, not by its hash.
 			last := &o.headings[len(o.headings)-1]
-			last.line, entry = last.line[:len("commit 1234567")]+" "+strings.TrimSpace(fit.Clip(line, entryBytes)), false
+			last.line, entry = last.line[:len("commit 1234567")]+" "+strings.TrimSpace(str.Clip(line, entryBytes)), false
 		case len(o.alarms) <= maxAlarms && content.Alarm(line) >= content.Failure:
-			o.alarms = append(o.alarms, mark{offset, 0, fit.Clip(line, 2*entryBytes)})
+			o.alarms = append(o.alarms, mark{offset, 0, str.Clip(line, 2*entryBytes)})
 		}
 	}
 	if len(o.alarms) > maxAlarms {
@@ -61,7 +61,7 @@ func (o outline) render(room int) string {
 	if len(o.text) <= room {
 		return o.text
 	}
-	head := fit.Head(o.text, room*3/5)
+	head := str.Head(o.text, room*3/5)
 	marks, what := o.choose(len(head), room-len(head))
 	var out strings.Builder
 	out.WriteString(head)
@@ -84,7 +84,7 @@ func (m mark) entry() string {
 		}
 		line = before[:open] + before[open+1:] + after
 	}
-	return fit.Clip(strings.TrimRight(strings.TrimLeft(line, " \t"), " {"), entryBytes)
+	return str.Clip(strings.TrimRight(strings.TrimLeft(line, " \t"), " {"), entryBytes)
 }
 
 func (m mark) cost() int { return min(len(m.line), entryBytes) + len("\n1234567 ") }
@@ -144,15 +144,15 @@ func (o outline) samples(from, room int) []mark {
 	n := min(most, room/(entryBytes+10))
 	var marks []mark
 	for i := 1; i <= n; i++ {
-		at := fit.Start(o.text, from+(len(o.text)-from)*i/n-1)
+		at := str.Start(o.text, from+(len(o.text)-from)*i/n-1)
 		at = len(strings.TrimRight(o.text[:at], " \t\r\n"))
 		near := max(at-reach, 0)
 		if start := strings.LastIndexByte(o.text[near:at], '\n'); start >= 0 {
 			at = near + start + 1
 		} else {
-			at = fit.Start(o.text, max(at-entryBytes, 0))
+			at = str.Start(o.text, max(at-entryBytes, 0))
 		}
-		line, _, _ := strings.Cut(fit.Head(o.text[at:], reach), "\n")
+		line, _, _ := strings.Cut(str.Head(o.text[at:], reach), "\n")
 		if at >= from {
 			marks = append(marks, mark{offset: at, line: line})
 		}

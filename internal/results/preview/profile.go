@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
-	"github.com/mcpack-dev/mcpack/internal/results/fit"
 )
 
 const (
@@ -221,7 +221,7 @@ func (f *field) describe(of int) string {
 		values := slices.Clone(f.values.list)
 		slices.SortStableFunc(values, func(a, b *tally) int { return b.count - a.count })
 		for _, t := range values[:min(len(values), mostValues)] {
-			parts = append(parts, fmt.Sprintf("%s ×%d", cmp.Or(fit.Clip(strings.Trim(t.name, `"`), valueBytes), "''"), t.count))
+			parts = append(parts, fmt.Sprintf("%s ×%d", cmp.Or(str.Clip(strings.Trim(t.name, `"`), valueBytes), "''"), t.count))
 		}
 		if more := len(values) - mostValues; more > 0 {
 			parts = append(parts, fmt.Sprintf("%d more", more))

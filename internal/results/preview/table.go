@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
-	"github.com/mcpack-dev/mcpack/internal/results/fit"
 )
 
 // A tableView shows the header and a sample of rows, as they were written, and
@@ -50,7 +50,7 @@ func newTable(doc content.Doc) Preview {
 func (v *tableView) render(room int) string {
 	const firstRows, samples = 5, 12
 	longest := room / 5
-	cut := func(start, end int) string { return fit.Clip(strings.TrimRight(v.text[start:end], "\r\n"), longest) }
+	cut := func(start, end int) string { return str.Clip(strings.TrimRight(v.text[start:end], "\r\n"), longest) }
 	header, summary := cut(0, v.starts[0]), v.summary(room/4)
 	room -= len(header) + len(summary)
 

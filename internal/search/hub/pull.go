@@ -8,13 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/mcpack-dev/mcpack/internal/base/safefile"
 )
-
-// lockPoll is how often a process looks whether another has finished the same download.
-const lockPoll = 100 * time.Millisecond
 
 // PullOptions are the hooks of [Client.Pull]. Either may be nil.
 type PullOptions struct {
@@ -40,7 +36,7 @@ func (c *Client) Pull(ctx context.Context, m Model, o PullOptions) (dir string, 
 		}
 		defer func() {
 			if err == nil { // last of all, since it moves readers from an older commit to this one
-				err = writeAtomically(c.path(m, "refs", "main"), m.Commit)
+				err = writeRef(c.path(m, "refs", "main"), m.Commit)
 			}
 		}()
 	}
@@ -104,16 +100,17 @@ func (c *Client) install(ctx context.Context, m Model, f File, path string, prog
 		return ErrOffline
 	}
 	blob := c.path(m, "blobs", f.Sum)
-	lock := flock.New(filepath.Join(c.Cache, ".locks", repoFolder(m.Repo), f.Sum+".lock")) // the one that Python takes
-	for _, file := range []string{blob, path, lock.Path()} {
+	lock := filepath.Join(c.Cache, ".locks", repoFolder(m.Repo), f.Sum+".lock") // the one that Python takes
+	for _, file := range []string{blob, path, lock} {
 		if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 			return fmt.Errorf("%w; set HF_HOME to a folder that can be written", err)
 		}
 	}
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
-		return err
-	}
-	defer lock.Close()
+	return safefile.Locked(ctx, lock, func() error { return c.link(ctx, m, f, blob, path, progress) })
+}
+
+// link points path at blob, which it downloads if need be.
+func (c *Client) link(ctx context.Context, m Model, f File, blob, path string, progress func(int64)) error {
 	if verify(path, f) == nil { // another process has just done it
 		return nil
 	}
@@ -131,21 +128,12 @@ func (c *Client) install(ctx context.Context, m Model, f File, path string, prog
 	return os.Rename(blob, path) // Windows seldom allows links
 }
 
-func writeAtomically(path, text string) error {
+func writeRef(path, text string) error {
 	if old, err := os.ReadFile(path); err == nil && string(old) == text {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".ref-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.WriteString(text)
-	if err := errors.Join(err, temp.Chmod(0o644), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
+	return safefile.Write(path, []byte(text), safefile.Options{Mode: 0o644})
 }

@@ -1,6 +1,10 @@
 package classify
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mcpack-dev/mcpack/internal/base/str"
+)
 
 // layout is what the features need to know of a page, whatever the scores.
 type layout struct {
@@ -70,8 +74,8 @@ func (p *Page) measure() {
 		p.words.total(), p.prose.total() / p.words.total(), p.prices.total(),
 		flag(m.kind == "article") + flag(m.published) + flag(m.declares("Article", "BlogPosting")) + flag(strings.Contains(body, "single-post")),
 		flag(strings.Contains(m.kind, "product")) + flag(m.declares("Product", "ProductGroup")),
-		flag(m.declares("CollectionPage", "ItemList") || containsAny(body, "collection", "category", "archive")),
-		flag(m.declares("ForumPosting", "QAPage") || containsAny(m.Canonical, "forum", "thread", "topic", "/t/", "question", "discuss", "community")),
+		flag(m.declares("CollectionPage", "ItemList") || str.ContainsAny(body, "collection", "category", "archive")),
+		flag(m.declares("ForumPosting", "QAPage") || str.ContainsAny(m.Canonical, "forum", "thread", "topic", "/t/", "question", "discuss", "community")),
 		float32(strings.Count(m.path(), "-")),
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 	"github.com/mcpack-dev/mcpack/internal/document/markdown"
 )
@@ -297,20 +298,8 @@ func (p *Page) describeNames(value string, limit int32) Zone {
 			name, words = hashStart, 0
 		}
 	}
-	if containsAny(value, "entry-content", "post-content", "article-body", "articleBody", "article-content", "post-body", "article__body") {
+	if str.ContainsAny(value, "entry-content", "post-content", "article-body", "articleBody", "article-content", "post-body", "article__body") {
 		zone |= InBody
 	}
 	return zone
-}
-
-func containsAny(s string, subs ...string) bool {
-	if len(s) < 9 {
-		return false
-	}
-	for _, sub := range subs {
-		if strings.Contains(s, sub) {
-			return true
-		}
-	}
-	return false
 }

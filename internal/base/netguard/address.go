@@ -1,4 +1,4 @@
-package fetch
+package netguard
 
 import (
 	"net/netip"
@@ -15,18 +15,28 @@ const (
 	forbidden       // link-local and cloud metadata, which hand out credentials
 )
 
+// A Refusal is an address that may not be reached.
+type Refusal struct {
+	Host string
+	// Private says that the address would do where private ones are allowed.
+	Private bool
+}
+
+func (r *Refusal) Error() string {
+	if r.Private {
+		return r.Host + " is a loopback or private address"
+	}
+	return r.Host + " is a link-local, multicast or cloud metadata address, which is never fetched"
+}
+
 func (r reach) check(host string, allowPrivate bool) error {
-	switch {
-	case r == forbidden:
-		return failf(BadInput, "%s is a link-local, multicast or cloud metadata address, which is never fetched; use a public URL", host)
-	case r == private && !allowPrivate:
-		return failf(BadInput, "%s is a loopback or private address; use a public URL, or have the operator allow private addresses (pack.allowPrivate)", host)
+	if r == forbidden || r == private && !allowPrivate {
+		return &Refusal{host, r == private}
 	}
 	return nil
 }
 
-// CheckHost applies the address rule as far as it can be without a lookup, for
-// a URL that another program will fetch.
+// CheckHost applies the address rule as far as it can be without a lookup.
 func CheckHost(host string, allowPrivate bool) error {
 	r, _ := reachOfHost(host)
 	return r.check(host, allowPrivate)

@@ -1,6 +1,6 @@
 //go:build unix
 
-package edit
+package safefile
 
 import (
 	"io/fs"

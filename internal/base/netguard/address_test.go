@@ -1,4 +1,4 @@
-package fetch
+package netguard
 
 import "testing"
 
@@ -28,7 +28,7 @@ func TestReachOfHost(t *testing.T) {
 }
 
 func TestDialIsJudgedByAddressNotName(t *testing.T) {
-	g := &guard{}
+	g := Transport{}
 	for address, allowed := range map[string]bool{"93.184.216.34:443": true, "127.0.0.1:80": false, "[::ffff:10.0.0.1]:80": false, "nonsense": false} {
 		if err := g.checkDial("example.com", address); (err == nil) != allowed {
 			t.Errorf("%s: %v", address, err)

@@ -1,8 +1,9 @@
-package fetch
+package netguard
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"net/netip"
@@ -14,34 +15,43 @@ import (
 	"golang.org/x/net/idna"
 )
 
-// guard is a transport that holds each request, and so each redirect, to the address rule.
-type guard struct {
-	allowPrivate bool
-	proxy        func(*url.URL) (*url.URL, error)
-	resolver     *net.Resolver
+// The failures of a request that would go through a proxy.
+var (
+	ErrProxy      = errors.New("the proxy variables cannot be used; check HTTP_PROXY and HTTPS_PROXY")
+	ErrUnresolved = errors.New("cannot resolve the host to check it before it goes to the proxy")
+)
+
+// A Transport holds each request, and so each redirect, to the address rule. It
+// leaves a compressed body as it came.
+type Transport struct {
+	AllowPrivate bool
+	// ProxyResolves lets a name that has no address here go to the proxy unchecked.
+	ProxyResolves bool
+	// Resolver is the system's when nil.
+	Resolver *net.Resolver
 }
 
-func newGuard(allowPrivate bool) *guard {
+func proxyFor(u *url.URL) (*url.URL, error) {
 	env := httpproxy.FromEnvironment()
 	all := cmp.Or(os.Getenv("ALL_PROXY"), os.Getenv("all_proxy"))
 	env.HTTPProxy, env.HTTPSProxy = cmp.Or(env.HTTPProxy, all), cmp.Or(env.HTTPSProxy, all)
-	return &guard{allowPrivate: allowPrivate, proxy: env.ProxyFunc(), resolver: net.DefaultResolver}
+	return env.ProxyFunc()(u)
 }
 
-func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
+func (g Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	host := req.URL.Hostname()
 	if ascii, err := idna.Lookup.ToASCII(host); err == nil {
 		host = ascii // as net/http will send it: full-width digits become an address
 	}
 	r, known := reachOfHost(host)
-	if err := r.check(host, g.allowPrivate); err != nil {
+	if err := r.check(host, g.AllowPrivate); err != nil {
 		return nil, err
 	}
-	proxy, err := g.proxy(req.URL)
+	proxy, err := proxyFor(req.URL)
 	if err != nil {
-		return nil, failf(Permanent, "the proxy variables cannot be used; check HTTP_PROXY and HTTPS_PROXY")
+		return nil, ErrProxy
 	}
-	dialer := &net.Dialer{Resolver: g.resolver}
+	dialer := &net.Dialer{Resolver: g.Resolver}
 	if proxy == nil {
 		dialer.Control = func(_, address string, _ syscall.RawConn) error { return g.checkDial(host, address) }
 	} else if !known {
@@ -63,20 +73,19 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 // checkDial sees the address that is about to be connected to, after any lookup.
-func (g *guard) checkDial(host, address string) error {
+func (g Transport) checkDial(host, address string) error {
 	addr, _ := netip.ParseAddrPort(address) // the zero address is forbidden
-	return reachOf(addr.Addr()).check(host, g.allowPrivate)
+	return reachOf(addr.Addr()).check(host, g.AllowPrivate)
 }
 
 // checkProxied judges a name that the proxy will dial by what it resolves to here.
-func (g *guard) checkProxied(ctx context.Context, host string) error {
-	addrs, err := g.resolver.LookupNetIP(ctx, "ip", host)
-	if err != nil && !g.allowPrivate {
-		return failf(Temporary, "cannot resolve %s to check it before it goes to the proxy; check the name, "+
-			"or have the operator leave the check to the proxy (pack.allowPrivate)", host)
+func (g Transport) checkProxied(ctx context.Context, host string) error {
+	addrs, err := g.Resolver.LookupNetIP(ctx, "ip", host)
+	if err != nil && !g.AllowPrivate && !g.ProxyResolves {
+		return ErrUnresolved
 	}
 	for _, addr := range addrs {
-		if err := reachOf(addr).check(host, g.allowPrivate); err != nil {
+		if err := reachOf(addr).check(host, g.AllowPrivate); err != nil {
 			return err
 		}
 	}
