@@ -106,3 +106,5 @@ func (a *app) elicit(raw json.RawMessage) json.RawMessage {
 	}
 	return json.RawMessage(`{"action":"decline"}`)
 }
+
+func (a *app) resultCommands() []*cobra.Command { return []*cobra.Command{a.callCommand()} }

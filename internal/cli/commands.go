@@ -1,23 +1,15 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+)
 
 func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{
-		a.serveCommand(),
-		a.wrapCommand(),
-		a.searchCommand(),
-		a.callCommand(),
-		a.reportCommand(),
-		a.statsCommand(),
-		a.resetCommand(),
-		a.modelCommand(),
-		a.initCommand(),
-		a.dashboardCommand(),
-		a.tokenCommand(),
-		a.loginCommand(),
-		a.demoCommand(),
-		a.doctorCommand(),
-		a.packCommand(),
-	}
+	return slices.Concat(
+		[]*cobra.Command{a.serveCommand(), a.wrapCommand(), a.searchCommand(), a.doctorCommand(), a.modelCommand(), a.demoCommand(), a.packCommand()},
+		[]*cobra.Command{a.reportCommand(), a.statsCommand(), a.resetCommand(), a.dashboardCommand()},
+		a.setupCommands(), a.credentialCommands(), a.resultCommands(),
+	)
 }

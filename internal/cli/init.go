@@ -286,3 +286,5 @@ func (r *initRun) fail(c clients.Client, err error) {
 }
 
 func (r *initRun) printf(format string, args ...any) { fmt.Fprintf(r.stdout, format, args...) }
+
+func (a *app) setupCommands() []*cobra.Command { return []*cobra.Command{a.initCommand()} }

@@ -92,3 +92,7 @@ func (a *app) remoteServer(arg string) (string, config.Server, error) {
 	}
 	return arg, server, err
 }
+
+func (a *app) credentialCommands() []*cobra.Command {
+	return []*cobra.Command{a.loginCommand(), a.tokenCommand()}
+}
