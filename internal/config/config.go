@@ -18,6 +18,8 @@ type Config struct {
 	Expose      string              `json:"expose" enum:"lazy,search,all" doc:"What tools/list shows."`
 	Pinned      []string            `json:"pinned" doc:"Tools that are listed under their own names."`
 	Confirm     []string            `json:"confirm" doc:"Tools that run only after the user accepts: patterns, or @destructive."`
+	Changes     string              `json:"changes" enum:"risky,all,none" doc:"Which changed tool definitions are held until mcpack approve."`
+	StopIdle    time.Duration       `json:"stopIdle" doc:"Stops a server that has been idle this long, if it has had only read-only calls and holds no subscription or task. Off by default."`
 	Search      Search              `json:"search" doc:"How search_tools answers."`
 	Session     Session             `json:"session" doc:"Search sessions."`
 	Results     Results             `json:"results" doc:"Big results."`
@@ -136,6 +138,7 @@ func Default() *Config {
 	return &Config{
 		Expose:  "lazy",
 		Pinned:  []string{"pack"},
+		Changes: "risky",
 		Search:  Search{MaxResults: 10, Detail: "auto", Semantic: "auto"},
 		Session: Session{TTL: 2 * time.Hour},
 		Results: Results{MaxTokens: 8000, TTL: day, MaxMB: 512},

@@ -163,3 +163,18 @@ func TestThePublishedSchemaIsCurrentAndRight(t *testing.T) {
 		}
 	}
 }
+
+func TestFoldersBecomeAbsolute(t *testing.T) {
+	dir, home := t.TempDir(), t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	t.Setenv("PROJECT", "shop")
+	c, err := Parse(filepath.Join(dir, "c.json"), []byte(`{"mcpServers": {"a": {"command": "x", "folders": ["~/work/", "src/${PROJECT}"]}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []string{filepath.Join(home, "work"), filepath.Join(dir, "src", "shop")}
+	if got := c.MCPServers["a"].Folders; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

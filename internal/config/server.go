@@ -45,6 +45,8 @@ type Server struct {
 	Timeout      time.Duration `json:"timeout" loose:"true" doc:"How long a call may go without a result or progress. The default is 5m."`
 	StartTimeout time.Duration `json:"startTimeout" doc:"How long the server may take to start and list its tools. The default is 60s."`
 	IdleTimeout  time.Duration `json:"idleTimeout" doc:"Stops the server after this long unused. Off by default."`
+	Isolate      bool          `json:"isolate" doc:"Gives each caller a process of its own."`
+	Folders      []string      `json:"folders" doc:"The server is offered only when the client works inside one of these."`
 	ReadOnly     []string      `json:"readOnly" doc:"Tools to mark read-only; !pattern takes the mark away."`
 	Results      ServerResults `json:"results" doc:"Big results from this server."`
 
@@ -132,6 +134,13 @@ func (s *Server) expand(dir string) {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			values[name] = x.expand(values[name])
 		}
+	}
+	for i, folder := range s.Folders {
+		folder = x.expand(folder)
+		if folder == "" {
+			x.fail(errors.New("one of its folders is empty; give it a path"))
+		}
+		s.Folders[i] = filepath.Clean(resolvePath(dir, folder))
 	}
 	if written != "" && target() == "" {
 		x.fail(fmt.Errorf("its command or url, %s, is empty; give the variable a value", written))
