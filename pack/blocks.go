@@ -141,12 +141,13 @@ func frontMatter(text string) string {
 
 // markdownTitle returns the title in the front matter, or else the first top-level heading.
 func markdownTitle(text string) string {
+	const titleBytes = 64 << 10 // how far a heading is looked for
 	for line := range strings.Lines(frontMatter(text)) {
 		if title, ok := strings.CutPrefix(line, "title:"); ok {
 			return strings.Trim(title, " \t\r\n\"'")
 		}
 	}
-	for b := range blocks(text[:min(len(text), sniffBytes)]) {
+	for b := range blocks(text[:min(len(text), titleBytes)]) {
 		if b.level == 1 {
 			return dropLinks(b.title)
 		}

@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 
+	"github.com/mcpack-dev/mcpack/internal/document"
 	"github.com/mcpack-dev/mcpack/internal/document/extract"
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
-	"github.com/mcpack-dev/mcpack/internal/document/pdf"
+	"github.com/mcpack-dev/mcpack/internal/document/pagerange"
 )
 
 // Code is the kind of an [Error].
@@ -31,9 +32,6 @@ type Error struct {
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Message }
 
-var errHandedShell = errors.New("this HTML is an empty shell, with no text until its JavaScript runs; " +
-	"open the page in a browser, and pass the HTML as it is once rendered")
-
 // coded gives any failure its code.
 func coded(err error) *Error {
 	if failed, ok := errors.AsType[*fetch.Error](err); ok {
@@ -46,13 +44,14 @@ func coded(err error) *Error {
 			return &Error{Code: CodeRuntime, Message: failed.Message, Retriable: failed.Kind == fetch.Temporary}
 		}
 	}
+	_, isRange := errors.AsType[pagerange.Error](err)
 	switch {
-	case errors.Is(err, errHandedShell):
+	case errors.Is(err, document.ErrHandedShell):
 		return &Error{Code: CodeJSRequired, Message: err.Error()}
 	case errors.Is(err, extract.ErrShell):
 		return &Error{Code: CodeJSRequired, Message: "the page is empty until its JavaScript runs; open it with a browser tool, " +
 			`then call pack_content with {"content": "<the rendered HTML>"}, or pipe that HTML to "mcpack pack -"`}
-	case errors.Is(err, pdf.ErrEncrypted), errors.Is(err, pdf.ErrScanned), errors.Is(err, pdf.ErrBroken):
+	case isRange:
 		return &Error{Code: CodeUsage, Message: err.Error()}
 	case errors.Is(err, context.Canceled):
 		return &Error{Code: CodeRuntime, Message: "the call was cancelled before it finished", Retriable: true}

@@ -19,7 +19,9 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/base/netguard"
+	"github.com/mcpack-dev/mcpack/internal/document"
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
+	"github.com/mcpack-dev/mcpack/internal/document/pagerange"
 )
 
 // Options adjust a call. A nil or zero Options packs the whole main content.
@@ -28,6 +30,8 @@ type Options struct {
 	Query string
 	// MaxTokens and Offset select one page, as [Document.Page] does.
 	MaxTokens, Offset int
+	// Pages reads only some pages of a PDF, slides or sheets, counted from 1: "7", "10-20" or "10-".
+	Pages string
 	// Full keeps everything on a page, rather than its main content.
 	Full bool
 	// NoLinks keeps the text of links and drops their targets.
@@ -93,6 +97,10 @@ func run(ctx context.Context, name string, opts *Options, load func(*Options) (*
 	if err != nil {
 		return nil, coded(err)
 	}
+	how, err := opts.conversion()
+	if err != nil {
+		return nil, coded(err)
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, coded(err)
 	}
@@ -107,7 +115,7 @@ func run(ctx context.Context, name string, opts *Options, load func(*Options) (*
 	if res.URL == nil {
 		res.URL = base
 	}
-	if err := doc.fill(ctx, res, opts); err != nil {
+	if err := doc.fill(ctx, res, how); err != nil {
 		return nil, coded(err)
 	}
 	return doc.Page(opts.Offset, opts.MaxTokens)
@@ -118,6 +126,11 @@ func (o *Options) base() (*url.URL, error) {
 		return nil, nil
 	}
 	return fetch.ParseURL(netguard.Redact(o.BaseURL))
+}
+
+func (o *Options) conversion() (document.Options, error) {
+	pages, err := pagerange.Parse(o.Pages)
+	return document.Options{Pages: pages, Full: o.Full, NoLinks: o.NoLinks, RejectShell: o.RejectShell, CacheDir: o.cacheDir()}, err
 }
 
 func (o *Options) cacheDir() string {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
+	"github.com/mcpack-dev/mcpack/internal/document"
 )
 
 // randomBlocks returns blocks of under 100 tokens each.
@@ -120,7 +121,7 @@ func FuzzPage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, budget uint8) {
 		text = strings.ToValidUTF8(text, "")
 		readAll(t, text, 1+int(budget))
-		for _, f := range []format{formatMarkdown, formatText, formatPDF} {
+		for _, f := range []document.Format{document.Markdown, document.Text, document.PDF} {
 			if got := reorder(text, "w3 a", f); len(got) < len(text) {
 				t.Errorf("reordering lost text: %q", got)
 			}

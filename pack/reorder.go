@@ -3,6 +3,7 @@ package pack
 import (
 	"strings"
 
+	"github.com/mcpack-dev/mcpack/internal/document"
 	"github.com/mcpack-dev/mcpack/internal/document/pdf"
 	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
@@ -24,13 +25,13 @@ type section struct {
 }
 
 // reorder moves the sections that match query to the top, best first. The rest keep their order.
-func reorder(text, query string, f format) string {
-	if strings.TrimSpace(query) == "" || f == formatJSON {
+func reorder(text, query string, f document.Format) string {
+	if strings.TrimSpace(query) == "" || f == document.JSON {
 		return text
 	}
 	header := frontMatter(text)
 	body := text[len(header):]
-	sections := cutSections(body, f, f != formatText)
+	sections := cutSections(body, f, f != document.Text)
 	if len(sections) == 1 {
 		sections = cutSections(body, f, false)
 	}
@@ -77,11 +78,11 @@ func closing(part, openFence string) string {
 	return end + "\n"
 }
 
-func cutSections(text string, f format, atHeadings bool) []section {
+func cutSections(text string, f document.Format, atHeadings bool) []section {
 	var sections []section
 	page, afterMarker, afterLeadIn := "", false, false
 	for b := range blocks(text) {
-		isMarker := f == formatPDF && strings.HasPrefix(text[b.start:], pdf.MarkerPrefix)
+		isMarker := f == document.PDF && strings.HasPrefix(text[b.start:], pdf.MarkerPrefix)
 		if isMarker {
 			page = text[b.start:b.end]
 		}

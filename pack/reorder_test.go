@@ -3,13 +3,15 @@ package pack
 import (
 	"strings"
 	"testing"
+
+	"github.com/mcpack-dev/mcpack/internal/document"
 )
 
 func TestReorder(t *testing.T) {
 	const fenced = "## Setup\n\n````md\n# herons\n\n```\n## inner\n````\n\n"
 	for name, c := range map[string]struct {
 		text, query string
-		format      format
+		format      document.Format
 		want        string
 	}{
 		"code stays whole": {text: "# A\n\nx\n\n" + fenced, query: "herons", want: fenced + "# A\n\nx\n\n"},
@@ -22,9 +24,9 @@ func TestReorder(t *testing.T) {
 		"no headings":      {text: "Ducks.\n\nHerons.", query: "herons", want: "Herons.\n\nDucks.\n\n"},
 		"CJK":              {text: "## 概要\n\n鳥の話。\n\n## 料金\n\n月額料金は千円です。\n", query: "料金はいくら", want: "## 料金\n\n月額料金は千円です。\n\n## 概要\n\n鳥の話。\n\n"},
 		"no match":         {text: "# A\n# B", query: "herons", want: "# A\n# B"},
-		"JSON":             {text: "[1,\n\n\"herons\"]", query: "herons", format: formatJSON, want: "[1,\n\n\"herons\"]"},
+		"JSON":             {text: "[1,\n\n\"herons\"]", query: "herons", format: document.JSON, want: "[1,\n\n\"herons\"]"},
 		"PDF pages": {
-			text: "<!-- page 1 -->\n\n# A\n\n# Herons\n\n<!-- page 2 -->\n\nmore\n\n<!-- page 3 -->\n\n# C\n", query: "herons", format: formatPDF,
+			text: "<!-- page 1 -->\n\n# A\n\n# Herons\n\n<!-- page 2 -->\n\nmore\n\n<!-- page 3 -->\n\n# C\n", query: "herons", format: document.PDF,
 			want: "<!-- page 1 -->\n\n# Herons\n\n<!-- page 2 -->\n\nmore\n\n<!-- page 1 -->\n\n# A\n\n<!-- page 3 -->\n\n# C\n",
 		},
 	} {
@@ -37,7 +39,7 @@ func TestReorder(t *testing.T) {
 func TestReorderDropsNothing(t *testing.T) {
 	for seed := range uint64(100) {
 		parts := randomBlocks(seed)
-		got := reorder(strings.Join(parts, ""), "w3 w40", formatMarkdown)
+		got := reorder(strings.Join(parts, ""), "w3 w40", document.Markdown)
 		if len(got) != len(strings.Join(parts, "")) {
 			t.Fatalf("seed %d: the length changed", seed)
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/cli/report"
+	"github.com/mcpack-dev/mcpack/internal/document"
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
 	"github.com/mcpack-dev/mcpack/internal/gateway/packtools"
@@ -72,7 +73,7 @@ The exit status is 1 for a failure at run time, 2 for a bad source or flag, and
 
 // looksLikeSource reports whether arg, where a command should stand, is something to pack.
 func looksLikeSource(arg string) bool {
-	if arg == "-" || strings.Contains(arg, "://") || fetch.IsDocument(arg) {
+	if arg == "-" || strings.Contains(arg, "://") || document.Openable(arg) {
 		return true
 	}
 	// A bare word is more likely a mistyped command, even if a file has that name.

@@ -41,15 +41,3 @@ func Locate(source string) (path string, isFile bool, err error) {
 func isScheme(s string) bool {
 	return len(s) > 1 && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz0123456789+-.") == ""
 }
-
-// IsDocument reports whether a file's extension is that of HTML, Markdown or PDF.
-func IsDocument(path string) bool {
-	ext := strings.ToLower(filepath.Ext(path))
-	return IsHTMLExtension(ext) || IsMarkdownExtension(ext) || ext == ".pdf"
-}
-
-// IsHTMLExtension takes an extension in lower case, with its dot.
-func IsHTMLExtension(ext string) bool { return ext == ".html" || ext == ".htm" || ext == ".xhtml" }
-
-// IsMarkdownExtension takes an extension in lower case, with its dot.
-func IsMarkdownExtension(ext string) bool { return ext == ".md" || ext == ".markdown" || ext == ".mdx" }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mcpack-dev/mcpack/internal/document"
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
 )
 
@@ -17,7 +18,7 @@ func (t *Tools) checkFile(path string) error {
 		return nil
 	case t.cfg.OverHTTP:
 		return errors.New("this server opens only files under its pack.allowDirs; pass a URL, or send the text to pack_content")
-	case fetch.IsDocument(path):
+	case document.Openable(path):
 		return nil
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {

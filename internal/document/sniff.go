@@ -1,89 +1,13 @@
-package pack
+package document
 
 import (
 	"encoding/json"
-	"path"
 	"slices"
 	"strings"
-
-	"github.com/mcpack-dev/mcpack/internal/document/fetch"
-)
-
-type format int
-
-const (
-	formatMarkdown format = iota
-	formatText            // prose, code or logs, where # starts no heading
-	formatJSON
-	formatHTML
-	formatPDF
 )
 
 // sniffBytes is how much of a text is searched for signs of its format.
 const sniffBytes = 64 << 10
-
-// identify returns the format of res, and its body, decoded unless it is a PDF.
-func identify(res *fetch.Resource) (format, string, error) {
-	// Readers allow junk before a PDF's signature, but a text may also just mention it.
-	head := res.Body[:min(len(res.Body), 1024)]
-	labelled := labelledFormat(res)
-	if strings.HasPrefix(strings.TrimLeft(head, "\ufeff \t\r\n"), "%PDF-") || labelled == formatPDF && strings.Contains(head, "%PDF-") {
-		return formatPDF, res.Body, nil
-	}
-	text, err := res.Text()
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n") // old Mac line ends would make it all one line
-	}
-	switch {
-	case labelled == formatPDF && (err != nil || !isHTMLDocument(text)): // a login page may stand in for it
-		return formatPDF, res.Body, nil
-	case err != nil:
-		return 0, "", err
-	case isJSON(text):
-		return formatJSON, text, nil
-	case labelled == formatHTML && strings.ContainsAny(text, "<&"), labelled == formatPDF:
-		return formatHTML, text, nil
-	case labelled == formatHTML:
-		return formatMarkdown, text, nil
-	case labelled != unlabelled:
-		return labelled, text, nil
-	case isHTMLDocument(text), (res.Handed || path.Ext(res.Path) == "") && isHTMLFragment(text):
-		return formatHTML, text, nil
-	case path.Ext(res.Path) != "":
-		return formatText, text, nil
-	}
-	return formatMarkdown, text, nil
-}
-
-const unlabelled format = -1
-
-// labelledFormat returns what the media type or else the extension claims.
-func labelledFormat(res *fetch.Resource) format {
-	switch res.MediaType {
-	case "text/html", "application/xhtml+xml":
-		return formatHTML
-	case "text/markdown", "text/x-markdown":
-		return formatMarkdown
-	case "application/pdf":
-		return formatPDF
-	case "application/json":
-		return formatJSON
-	}
-	ext := strings.ToLower(path.Ext(res.Path))
-	switch {
-	case fetch.IsHTMLExtension(ext):
-		return formatHTML
-	case fetch.IsMarkdownExtension(ext), res.MediaType == "text/plain" && (ext == "" || strings.HasPrefix(path.Base(res.Path), "llms")):
-		return formatMarkdown
-	case ext == ".pdf":
-		return formatPDF
-	case ext == ".json", ext == ".jsonl", ext == ".ndjson":
-		return formatJSON
-	case res.MediaType == "text/plain":
-		return formatText
-	}
-	return unlabelled
-}
 
 // isJSON also takes JSON lines, by their first.
 func isJSON(text string) bool {
@@ -141,9 +65,9 @@ func hasMarkdown(text string) bool {
 	verbatim, afterBlank := 0, true
 	for line := range strings.Lines(strings.ToLower(text)) {
 		if verbatim <= 0 {
-			level, _ := atxHeading(line)
+			marks, _, spaced := strings.Cut(line, " ")
 			plain := !strings.Contains(line, "<")
-			if level > 0 && line[0] == '#' || strings.HasPrefix(line, "```") ||
+			if spaced && marks != "" && strings.HasPrefix("######", marks) || strings.HasPrefix(line, "```") ||
 				plain && afterBlank && (strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "| ")) ||
 				plain && strings.Contains(line, "](http") {
 				return true
@@ -152,7 +76,7 @@ func hasMarkdown(text string) bool {
 		for _, name := range [...]string{"pre", "code", "script", "style", "textarea"} {
 			verbatim += strings.Count(line, "<"+name) - strings.Count(line, "</"+name)
 		}
-		afterBlank = isBlank(line)
+		afterBlank = strings.TrimSpace(line) == ""
 	}
 	return false
 }
