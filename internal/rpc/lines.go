@@ -63,6 +63,11 @@ func (l *LineReader) Next() ([]byte, error) {
 		if err != nil && !more && size+len(piece) == 0 {
 			return nil, err
 		}
+		if more && piece[len(piece)-1] == '\r' {
+			// It may be half of the line's ending, so it waits for the next piece.
+			_ = l.r.UnreadByte()
+			piece = piece[:len(piece)-1]
+		}
 		if !more {
 			piece = bytes.TrimSuffix(bytes.TrimSuffix(piece, []byte("\n")), []byte("\r"))
 		}

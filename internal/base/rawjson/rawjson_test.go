@@ -3,6 +3,7 @@ package rawjson
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -66,4 +67,61 @@ func FuzzAgainstTheStandardLibrary(f *testing.F) {
 			}
 		}
 	})
+}
+
+// FuzzEdits holds the functions that decode or change a value to encoding/json's reading of the outcome.
+func FuzzEdits(f *testing.F) {
+	f.Add([]byte(`{"a":"x","b":["y\n",{"k" : "\u00e9\ud83d"}],"a":1.10}`), "a")
+	f.Add([]byte(`"\ud83d\ude00 \udc00\ud83d\u0041 \/"`), "")
+	f.Fuzz(func(t *testing.T, b []byte, key string) {
+		if !json.Valid(b) || !utf8.Valid(b) || !utf8.ValidString(key) {
+			return
+		}
+		b = bytes.TrimSpace(b)
+		want := decoded(t, b)
+		if text, _ := want.(string); String(b) != text || string(AppendText(nil, b)) != text {
+			t.Errorf("String = %q, want %q", String(b), text)
+		}
+		change := func(s string) string { return s + key }
+		if got := MapStrings(b, change); !reflect.DeepEqual(decoded(t, got), mapped(decoded(t, b), change)) {
+			t.Errorf("MapStrings = %s", got)
+		}
+		members, isObject := want.(map[string]any)
+		if !isObject {
+			return
+		}
+		members[key] = true
+		if got := ObjectOf(b).With(key, []byte("true")).JSON(); !reflect.DeepEqual(decoded(t, got), want) {
+			t.Errorf("With = %s", got)
+		}
+		delete(members, key)
+		if got := ObjectOf(b).Without(key).JSON(); !reflect.DeepEqual(decoded(t, got), want) {
+			t.Errorf("Without = %s", got)
+		}
+	})
+}
+
+func decoded(t *testing.T, b []byte) (value any) {
+	decoder := json.NewDecoder(bytes.NewReader(b))
+	decoder.UseNumber()
+	if err := decoder.Decode(&value); err != nil {
+		t.Fatalf("%s: %v", b, err)
+	}
+	return value
+}
+
+func mapped(value any, change func(string) string) any {
+	switch v := value.(type) {
+	case string:
+		return change(v)
+	case []any:
+		for i := range v {
+			v[i] = mapped(v[i], change)
+		}
+	case map[string]any:
+		for key := range v {
+			v[key] = mapped(v[key], change)
+		}
+	}
+	return value
 }
