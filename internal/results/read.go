@@ -36,22 +36,36 @@ func (s *Shrinker) Read(ctx context.Context, owner string, args json.RawMessage,
 	if err != nil {
 		return failure(err.Error(), budget)
 	}
-	rec, err := s.load(ctx, owner, req.id)
-	if err != nil {
-		return failure(err.Error(), budget)
+	queue := s.reads
+	if req.jq != "" {
+		queue = s.filters
 	}
-	source, ok := rec.part(req.part)
-	if !ok || permitted != nil && !permitted(rec.Tool) {
-		return failure(errUnknown.Error(), budget)
-	}
-	if rec.Budget >= MinBudget {
-		budget = rec.Budget
-	}
-	r, err := s.answer(ctx, req, rec, source, budget)
+	var r reply
+	err = queue.Do(ctx, owner, func() error {
+		rec, err := s.load(ctx, owner, req.id)
+		if err != nil {
+			return err
+		}
+		source, ok := rec.part(req.part)
+		if !ok || permitted != nil && !permitted(rec.Tool) {
+			return errUnknown
+		}
+		if rec.Budget >= MinBudget {
+			budget = rec.Budget
+		}
+		r, err = s.answer(ctx, req, rec, source, budget)
+		return err
+	})
 	if err != nil {
 		return failure(err.Error(), budget)
 	}
 	return r.outcome()
+}
+
+// reserve waits until there is memory to index text.
+func (s *Shrinker) reserve(ctx context.Context, text string) (release func(), err error) {
+	weight := int64(min(len(text), maxIndexedBytes))
+	return func() { s.indexing.Release(weight) }, s.indexing.Acquire(ctx, weight)
 }
 
 func (s *Shrinker) load(ctx context.Context, owner, id string) (*record, error) {
@@ -92,6 +106,11 @@ func (s *Shrinker) answer(ctx context.Context, req request, rec *record, source 
 		}
 	}
 	if req.query != "" {
+		release, err := s.reserve(ctx, pages.text)
+		if err != nil {
+			return reply{}, err
+		}
+		defer release()
 		return search(pages, req, rec.File, budget)
 	}
 	if req.offset > len(pages.text) {

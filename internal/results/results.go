@@ -10,12 +10,24 @@ import (
 	"encoding/json"
 	"log/slog"
 
+	"golang.org/x/sync/semaphore"
+
+	"github.com/mcpack-dev/mcpack/internal/base/worker"
 	"github.com/mcpack-dev/mcpack/internal/results/jq"
 )
 
 // MinBudget is the smallest budget that has room for a note and some data. A
 // smaller one is raised to it.
 const MinBudget = 80
+
+// These bound the memory of all reads together, and the share that one caller can hold.
+const (
+	maxReads, maxOwnReads     = 4, 2
+	maxFilters, maxOwnFilters = 2, 1
+	// maxIndexedBytes is the text that is indexed at once, which takes about ten
+	// times its size. A larger text is indexed alone.
+	maxIndexedBytes = 12 << 20
+)
 
 // A Store keeps results for their owners, and expires them by age and total size.
 type Store interface {
@@ -28,6 +40,10 @@ type Shrinker struct {
 	store Store
 	log   *slog.Logger
 	jq    *jq.Runner
+	// Reads wait for their turn before they load anything. Filters have a queue of
+	// their own, since one can take seconds.
+	reads, filters *worker.Queue
+	indexing       *semaphore.Weighted
 }
 
 // New returns a Shrinker that keeps results in store. log may be nil.
@@ -35,7 +51,11 @@ func New(store Store, log *slog.Logger) *Shrinker {
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
-	return &Shrinker{store: store, log: log, jq: jq.NewRunner()}
+	return &Shrinker{
+		store: store, log: log, jq: jq.NewRunner(),
+		reads: worker.NewQueue(maxReads, maxOwnReads), filters: worker.NewQueue(maxFilters, maxOwnFilters),
+		indexing: semaphore.NewWeighted(maxIndexedBytes),
+	}
 }
 
 // ServeJQ must be the first call in main, and in the TestMain of tests that use

@@ -4,18 +4,17 @@
 package jq
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"strings"
 	"time"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/mcpack-dev/mcpack/internal/base/worker"
 )
 
 const (
@@ -28,8 +27,6 @@ const (
 	MaxOutput = 4 << 20
 	// maxFilter bounds the parser's work, which happens in this process.
 	maxFilter = 16 << 10
-	// maxWorkers bounds the memory of all filters together.
-	maxWorkers = 2
 )
 
 // The limits that a filter can run into.
@@ -62,16 +59,16 @@ type Output struct {
 	Cut bool
 }
 
-// A Runner runs filters, a few at a time. The program's main must call Serve.
+// A Runner runs filters. The program's main must call Serve.
 type Runner struct {
-	slots   chan struct{}
+	program *worker.Program
 	timeout time.Duration
 	memory  uint64
 }
 
 // NewRunner returns a Runner with the default limits.
 func NewRunner() *Runner {
-	return &Runner{slots: make(chan struct{}, maxWorkers), timeout: defaultTimeout, memory: defaultMemory}
+	return &Runner{program: worker.Self(), timeout: defaultTimeout, memory: defaultMemory}
 }
 
 // Run applies filter to input.
@@ -82,47 +79,38 @@ func (r *Runner) Run(ctx context.Context, filter string, input Input) (Output, e
 	if _, err := gojq.Parse(filter); err != nil {
 		return Output{}, fmt.Errorf("the filter is not valid: %w", err)
 	}
-	select {
-	case r.slots <- struct{}{}:
-		defer func() { <-r.slots }()
-	case <-ctx.Done():
-		return Output{}, ctx.Err()
-	}
 	timeout := r.timeout + time.Duration(len(input.Text)>>20)*timePerMB
-	return start(ctx, job{Filter: filter, Input: input, Timeout: timeout, Memory: r.memory})
-}
-
-func start(ctx context.Context, j job) (Output, error) {
-	header, err := json.Marshal(j)
-	if err != nil {
-		return Output{}, err
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return Output{}, fmt.Errorf("cannot start the jq worker: %w", err)
-	}
-	limited, cancel := context.WithTimeout(ctx, j.Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, ErrTime)
 	defer cancel()
-	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(limited, self, workerFlag)
-	// The worker inherits no secrets. It has two threads so that its watchdog
-	// runs beside the filter. The race detector would otherwise pause its exit.
-	cmd.Env = []string{"GOMAXPROCS=2", "GOTRACEBACK=none", "GORACE=atexit_sleep_ms=0"}
-	cmd.Stdin = io.MultiReader(bytes.NewReader(append(header, '\n')), strings.NewReader(j.Input.Text))
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	err = cmd.Run()
-
-	switch status := cmd.ProcessState.ExitCode(); {
-	case err == nil || status == exitCut:
-		return Output{Text: strings.TrimSuffix(stdout.String(), "\n"), Cut: status == exitCut}, nil
-	case ctx.Err() != nil:
-		return Output{}, ctx.Err()
-	case limited.Err() != nil || status == exitTime:
+	text, err := r.exchange(ctx, job{Filter: filter, Input: input, Timeout: timeout, Memory: r.memory})
+	if failure, ok := errors.AsType[worker.Failure](err); ok {
+		return Output{}, FilterError(failure)
+	}
+	switch {
+	case err == nil, errors.Is(err, worker.Cut):
+		return Output{Text: strings.TrimSuffix(text, "\n"), Cut: err != nil}, nil
+	case errors.Is(err, worker.Late):
 		return Output{}, ErrTime
-	case status == exitFailed:
-		return Output{}, FilterError(stderr.String())
-	case status == exitMemory || strings.Contains(stderr.String(), "stack overflow") || strings.Contains(stderr.String(), "out of memory"):
+	case errors.Is(err, worker.ErrMemory):
 		return Output{}, ErrMemory
 	}
-	return Output{}, fmt.Errorf("the jq worker failed: %w", err)
+	return Output{}, err
+}
+
+func (r *Runner) exchange(ctx context.Context, j job) (string, error) {
+	header, err := json.Marshal(j)
+	if err != nil {
+		return "", err
+	}
+	w, err := r.program.Start(ctx, kind)
+	if err != nil {
+		return "", err
+	}
+	// The worker reads everything before it writes. If a pipe breaks, Wait says why.
+	_, _ = w.In.Write(append(header, '\n'))
+	_, _ = io.WriteString(w.In, j.Input.Text)
+	w.In.Close()
+	var out strings.Builder
+	_, _ = io.Copy(&out, w.Out)
+	return out.String(), w.Wait()
 }

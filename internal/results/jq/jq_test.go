@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/base/worker"
 )
 
 func TestMain(m *testing.M) {
@@ -47,7 +49,7 @@ func TestErrors(t *testing.T) {
 		strings.Repeat("(", 20000): "longer than",
 	} {
 		_, err := NewRunner().Run(t.Context(), filter, Input{Text: `{"a":1}`})
-		if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 2*maxMessage {
+		if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 2*worker.MaxFailure {
 			t.Errorf("%.40s: got %.500v, want %q", filter, err, want)
 		}
 	}

@@ -7,33 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"runtime/debug"
-	"runtime/metrics"
 	"strings"
 	"time"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/mcpack-dev/mcpack/internal/base/worker"
 )
 
-// workerFlag starts a worker. It looks like a flag so that a program that does
-// not call Serve refuses it, and does not run as usual.
-const workerFlag = "--jq-worker-v1"
-
-// A worker's exit statuses, clear of those of the Go runtime.
-const (
-	exitFailed = 10 + iota // standard error says why
-	exitCut
-	exitTime
-	exitMemory
-)
-
-const (
-	maxStack   = 64 << 20
-	maxMessage = 400
-	// watchEvery trades the watchdog's CPU against how far a filter can overshoot.
-	watchEvery = 2 * time.Millisecond
-)
+// kind names what is said to a worker. A gateway that is running during an
+// upgrade may start the newer binary, so that can be added to but not changed.
+const kind worker.Kind = "--jq-worker-v1"
 
 // A job is the first line of a worker's input. Input.Text follows it.
 type job struct {
@@ -45,23 +29,7 @@ type job struct {
 
 // Serve returns at once, unless a Runner started this process. Then it runs one
 // filter and exits.
-func Serve() {
-	if len(os.Args) != 2 || os.Args[1] != workerFlag {
-		return
-	}
-	out := bufio.NewWriter(os.Stdout)
-	err := errors.Join(work(bufio.NewReader(os.Stdin), out), out.Flush())
-	switch {
-	case errors.Is(err, errCut):
-		os.Exit(exitCut)
-	case err != nil:
-		fmt.Fprintf(os.Stderr, "%.*s", maxMessage, err.Error())
-		os.Exit(exitFailed)
-	}
-	os.Exit(0)
-}
-
-var errCut = errors.New("the output is too long")
+func Serve() { worker.Serve(kind, work) }
 
 func work(in *bufio.Reader, out io.Writer) error {
 	header, err := in.ReadBytes('\n')
@@ -73,14 +41,13 @@ func work(in *bufio.Reader, out io.Writer) error {
 		return err
 	}
 	// The parent kills a late worker. This is for when the parent has gone.
-	time.AfterFunc(j.Timeout, func() { os.Exit(exitTime) })
-	debug.SetMaxStack(maxStack)
+	time.AfterFunc(j.Timeout, func() { worker.Exit(worker.Late) })
 
 	values, err := load(in, j.Input)
 	if err != nil {
 		return fmt.Errorf("cannot read the result: %w", err)
 	}
-	go watch(3*memoryInUse() + j.Memory)
+	worker.LimitMemory(3*worker.MemoryInUse() + j.Memory)
 
 	query, err := gojq.Parse(j.Filter)
 	if err != nil {
@@ -91,40 +58,24 @@ func work(in *bufio.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	p := printer{code: code, out: out}
+	p := printer{code: code, out: bufio.NewWriter(out)}
+	defer p.out.Flush()
 	if !j.Input.Stream && j.Input.Comma == 0 {
 		return p.run(values[:1])
 	}
 	err = p.run([]any{values})
 	if err != nil && p.written == 0 {
-		if again := p.run(values); again == nil || errors.Is(again, errCut) {
+		if again := p.run(values); again == nil || errors.Is(again, worker.Cut) {
 			return again
 		}
 	}
 	return err
 }
 
-// watch ends the process once it holds more than limit bytes.
-func watch(limit uint64) {
-	// The collector works harder near the limit, so garbage does not count.
-	debug.SetMemoryLimit(int64(limit / 4 * 3))
-	for range time.Tick(watchEvery) {
-		if memoryInUse() > limit {
-			os.Exit(exitMemory)
-		}
-	}
-}
-
-func memoryInUse() uint64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	metrics.Read(samples)
-	return samples[0].Value.Uint64() - samples[1].Value.Uint64()
-}
-
 // A printer writes a filter's outputs, up to MaxOutput.
 type printer struct {
 	code    *gojq.Code
-	out     io.Writer
+	out     *bufio.Writer
 	written int
 }
 
@@ -154,7 +105,7 @@ func (p *printer) print(value any) error {
 	line = append(line, '\n')
 	if room := MaxOutput - p.written; len(line) > room {
 		_, err := io.WriteString(p.out, strings.ToValidUTF8(string(line[:room]), ""))
-		return errors.Join(errCut, err)
+		return errors.Join(worker.Cut, err)
 	}
 	p.written += len(line)
 	_, err = p.out.Write(line)
