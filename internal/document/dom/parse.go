@@ -102,11 +102,16 @@ func (p *parser) add(tag atom.Atom, from, to int) ID {
 }
 
 func (p *parser) text(from, to int) {
-	if from == to || p.atBoundary && p.pre == 0 && skipSpace(p.src[:to], from) == to {
+	if from == to || p.atBoundary && p.pre == 0 && skipSpace(p.src[:to], from) == to && !p.isIndent(from, to) {
 		return
 	}
 	p.add(Text, from, to)
 	p.atBoundary = false
+}
+
+// isIndent reports whether white space opens a div and stays on its line. A style may make it the indent of a line of code.
+func (p *parser) isIndent(from, to int) bool {
+	return p.top() == p.Len()-1 && p.Tag(p.top()) == atom.Div && p.src[from:to] != " " && !strings.ContainsAny(p.src[from:to], "\r\n")
 }
 
 func (p *parser) startTag(from int) int {

@@ -1,4 +1,4 @@
-// Package dom parses HTML into a flat, read-only tree.
+// Package dom parses HTML into a flat tree.
 //
 // It is not a conforming HTML parser. It follows the standard's tokenizer and
 // its implied end tags, but never moves a node, so text stays in source order.
@@ -51,6 +51,9 @@ func (t *Tree) Len() ID { return ID(len(t.nodes)) }
 // Tag returns what kind of node n is.
 func (t *Tree) Tag(n ID) atom.Atom { return t.nodes[n].tag }
 
+// Retag makes element n count as another kind, as its ARIA role may ask.
+func (t *Tree) Retag(n ID, tag atom.Atom) { t.nodes[n].tag = tag }
+
 // Parent returns the parent of n. Root is its own parent.
 func (t *Tree) Parent(n ID) ID { return t.nodes[n].parent }
 
@@ -102,10 +105,10 @@ func (t *Tree) Script(n ID) string {
 func (t *Tree) Text(n ID) string {
 	var b strings.Builder
 	for c := n; c < t.End(n); c++ {
-		switch t.Tag(c) {
-		case Text:
+		switch tag := t.Tag(c); {
+		case tag == Text:
 			b.WriteString(t.Data(c))
-		case atom.Br:
+		case tag == atom.Br || IsBlock(tag):
 			b.WriteByte(' ')
 		}
 	}

@@ -41,8 +41,9 @@ const wantedRecall = 0.8
 // selection is the classifier's verdict on each block, as the rules amend it.
 type selection struct {
 	*classify.Page
-	scores []float32
-	keep   []bool
+	scores  []float32
+	keep    []bool
+	bylines []byline
 }
 
 // selectContent omits from the page's document all but its main content, and returns its headline, if any.
@@ -69,6 +70,8 @@ func selectContent(p *classify.Page, scores []float32) dom.ID {
 	s.matchHeadings()
 	s.keepIfUnsure()
 	s.markPosts()
+	s.keepDefinitions()
+	s.keepNotes()
 	s.apply()
 	return headline
 }

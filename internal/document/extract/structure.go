@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"sort"
+
 	"golang.org/x/net/html/atom"
 
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
@@ -99,6 +101,40 @@ func (s *selection) matchHeadings() {
 			s.keep[i] = false
 		case s.isKept(i+1) && 2*kept >= all && all > 0:
 			s.keep[i] = true
+		}
+	}
+}
+
+// blocksOf returns the blocks that hold some of node n, or else the one that follows it.
+func (s *selection) blocksOf(n dom.ID) classify.Range {
+	from := sort.Search(len(s.Blocks), func(i int) bool { return s.Blocks[i].To >= n })
+	to := sort.Search(len(s.Blocks), func(i int) bool { return s.Blocks[i].From >= s.Doc.End(n) })
+	return classify.Range{From: int32(from), To: int32(min(max(to, from+1), len(s.Blocks)))}
+}
+
+// keepNotes keeps the footnotes that kept text refers to.
+func (s *selection) keepNotes() {
+	const maxBlocks = 8 // a longer target is a section
+	for _, note := range s.Doc.Notes() {
+		if r := s.blocksOf(note.Text); s.isKept(s.blocksOf(note.Mark).From) && r.To-r.From <= maxBlocks {
+			s.keepAll(r)
+		}
+	}
+}
+
+// keepDefinitions keeps the term of a kept meaning, and the start of the meaning of a kept term.
+func (s *selection) keepDefinitions() {
+	var term classify.Range
+	for _, e := range s.Elements {
+		switch tag := s.Doc.Tag(e.Node); {
+		case tag == atom.Dt:
+			term = e.Blocks
+		case tag == atom.Dd && term.To == e.Blocks.From && term.To > 0:
+			if _, kept := s.words(e.Blocks); kept > 0 {
+				s.keepAll(term)
+			} else if s.keep[term.From] {
+				s.keep[term.To] = true
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -23,6 +24,35 @@ func (d *Document) isCodeBlock(n dom.ID) bool {
 		}
 	}
 	return false
+}
+
+// isStyledCode reports whether an element whose style keeps its white space is a listing, rather than a message or a poem.
+func (d *Document) isStyledCode(n dom.ID) bool {
+	const levels = 3
+	var lines, indented bool
+	mono := d.Tag(n) == atom.Code || d.Tag(n) == atom.Samp || d.Tag(n) == atom.Tt || dom.HasWord(d.Attr(n, "class"), "code", "codeblock", "terminal", "console")
+	for at, level := n, 0; level < levels; at, level = d.Parent(at), level+1 {
+		mono = mono || d.looks[at].has(monospace)
+	}
+	for c := n + 1; c < d.End(n); c++ {
+		switch tag := d.Tag(c); {
+		case tag == atom.P, tag == atom.Pre, tag == atom.Table, isList(tag), dom.HeadingLevel(tag) > 0:
+			return false
+		case tag == dom.Text:
+			inner := d.text[c] > d.text[n] && d.text[c+1] < d.text[d.End(n)]
+			text := d.Source(c)
+			if !inner {
+				text = strings.TrimSpace(text)
+			}
+			lines = lines || strings.Contains(text, "\n")
+			indented = indented || str.ContainsAny(text, "\n  ", "\n\t")
+		case tag == atom.Br, tag == atom.Div:
+			lines = true
+		case d.TextSize(c) == d.TextSize(n):
+			mono = mono || tag == atom.Code || styleLook(d.Attr(c, "style")).has(monospace)
+		}
+	}
+	return lines && (mono || indented && d.looks[n].has(unwrapped))
 }
 
 // isLineNumbers reports whether an element with the class of a gutter holds only numbers.
@@ -47,59 +77,6 @@ func (d *Document) standsLikeGutter(n dom.ID) bool {
 	}
 	isBox := d.Tag(line) == atom.Div && d.End(n) < d.End(line) && d.Tag(d.End(n)) == atom.Div && d.End(d.End(n)) == d.End(line)
 	return isBox || str.ContainsAny(d.Source(n), "user-select:none", "user-select: none", "select-none")
-}
-
-// CodeText returns the lines of code block n, without line numbers and copy buttons.
-func (d *Document) CodeText(n dom.ID) string {
-	text := string(d.appendCode(nil, n))
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	text = strings.TrimRight(strings.ReplaceAll(text, "\u00a0", " "), " \t\n")
-	indent := len(text) - len(strings.TrimLeft(text, " \t\n"))
-	return text[strings.LastIndexByte(text[:indent], '\n')+1:]
-}
-
-func (d *Document) appendCode(b []byte, n dom.ID) []byte {
-	afterLine := false // a line element has just ended its line
-	for c := range d.Children(n) {
-		switch tag := d.Tag(c); {
-		case tag == dom.Text && d.Tag(n) == atom.Xmp:
-			b = append(b, d.Source(c)...)
-		case tag == dom.Text:
-			text := d.Data(c)
-			if afterLine {
-				text = strings.TrimPrefix(strings.TrimPrefix(text, "\r"), "\n")
-			}
-			b, afterLine = append(b, text...), false
-		case tag == atom.Br:
-			if !afterLine {
-				b = append(b, '\n')
-			}
-			afterLine = false
-		case tag == dom.Raw || tag == atom.Button || tag == atom.Svg || tag == atom.Textarea:
-		default:
-			b, afterLine = d.appendCodeElement(b, c)
-		}
-	}
-	return b
-}
-
-// appendCodeElement also reports whether it ended a line that had no line break of its own.
-func (d *Document) appendCodeElement(b []byte, n dom.ID) (_ []byte, endedLine bool) {
-	class := d.Attr(n, "class")
-	if h := classHint(class); (h == hintGutter || d.standsLikeGutter(n)) && d.isLineNumbers(n) || h == hintControl || h == hintScreenReader {
-		return b, false
-	}
-	tag := d.Tag(n)
-	isLine := dom.IsBlock(tag) && !isCell(tag) || hasClass(class, "line") || hasClass(class, "block") || hasClass(class, "code-line")
-	if dom.IsBlock(tag) && !isCell(tag) && len(b) > 0 && b[len(b)-1] != '\n' {
-		b = append(b, '\n')
-	}
-	start := len(b)
-	b = d.appendCode(b, n)
-	if isLine && !bytes.HasSuffix(b[start:], []byte("\n")) {
-		return append(b, '\n'), true
-	}
-	return b, false
 }
 
 // language returns the language that code block n, its code element or its wrappers name.
@@ -199,7 +176,7 @@ func backticks(text string, least int) string {
 }
 
 func (w *writer) codeBlock(n dom.ID) {
-	text := w.CodeText(n)
+	text, header, isDiff := w.readCode(n)
 	if text == "" {
 		return
 	}
@@ -208,6 +185,21 @@ func (w *writer) codeBlock(n dom.ID) {
 		w.codeSpan(text)
 		w.endParagraph()
 		return
+	}
+	language := w.language(n)
+	if named := strings.ToLower(header); isLanguage(named) || named == language {
+		language = cmp.Or(language, named)
+	} else {
+		w.text(header)
+		w.endParagraph()
+	}
+	switch {
+	case isDiff:
+		language = "diff"
+	case w.isDiagram(n) && isMermaid(text):
+		language = "mermaid"
+	case w.isDiagram(n):
+		language = ""
 	}
 	// Code steps out of a callout, so that it can be copied without a ">" on every line.
 	frames := w.frames
@@ -220,22 +212,27 @@ func (w *writer) codeBlock(n dom.ID) {
 		defer func() { w.frames, frames[last] = frames, frame{marker: "> ", indent: "> ", callout: true} }()
 	}
 	fence := backticks(text, 3)
-	w.writeBlock(fence + w.language(n) + "\n" + text + "\n" + fence)
+	w.writeBlock(fence + language + "\n" + text + "\n" + fence)
 }
 
 func (w *writer) inlineCode(n dom.ID) {
 	var b []byte
 	for c := n + 1; c < w.End(n); c++ {
 		switch tag := w.Tag(c); {
-		case w.Role(c) == Omitted:
+		case tag == dom.Text && w.Role(c) == Plain:
+			b = append(b, w.Data(c)...)
+		case w.Role(c) == Omitted || w.isPopup(c, w.Attr(c, "class")):
 			c = w.End(c) - 1
-		case w.Role(c) != Plain || dom.IsBlock(tag) || tag == atom.A && w.TextSize(c) == w.TextSize(n) && w.Tag(n) != atom.A:
+		case w.protectedText(c) != "":
+			b = append(b, w.protectedText(c)...)
+			c = w.End(c) - 1
+		case w.Role(c) != Plain || dom.IsBlock(tag) || w.isStruck(c) || tag == atom.A && w.TextSize(c) == w.TextSize(n) && w.Tag(n) != atom.A:
 			w.codeAround(n, c)
 			return
-		case tag == dom.Text:
-			b = append(b, w.Data(c)...)
 		case tag == atom.Br:
 			b = append(b, ' ')
+		default:
+			b = append(b, w.scriptSign(c, b)...)
 		}
 	}
 	w.codeSpan(string(b))

@@ -44,18 +44,20 @@ type Document struct {
 	roles  []Role
 	text   []int32           // bytes of text before each node
 	labels map[dom.ID]dom.ID // the tab that names a panel
+	looks  []look
+	notes  []Note
 }
 
 // Analyze finds the role of every node in t.
 func Analyze(t *dom.Tree) *Document {
-	d := &Document{Tree: t, roles: make([]Role, t.Len()), text: make([]int32, t.Len()+1)}
+	d := &Document{Tree: t, roles: make([]Role, t.Len()), looks: make([]look, t.Len()), text: make([]int32, t.Len()+1)}
 	for n := range t.Len() {
 		d.text[n+1] = d.text[n]
 		if t.Tag(n) == dom.Text {
 			d.text[n+1] += int32(len(strings.TrimSpace(t.Source(n))))
 		}
 	}
-	a := analyzer{Document: d, controlled: map[string]bool{}}
+	a := analyzer{Document: d, sheet: readSheet(t), controlled: map[string]bool{}, marks: map[string]dom.ID{}}
 	for n := dom.Root + 1; n < t.Len(); {
 		if t.Tag(n) != dom.Text {
 			d.roles[n] = a.role(n)

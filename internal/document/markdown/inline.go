@@ -23,6 +23,7 @@ type inline struct {
 	spans     []span
 	closed    span // the last span that was closed, with where it ended
 	inLink    bool
+	digitsOf  dom.ID // the text node whose digits end the line, if any do
 }
 
 // span is emphasis or a link around the text being written.
@@ -33,12 +34,36 @@ type span struct {
 	at          int
 }
 
+// isScript reports whether s raises or lowers its text. Unlike emphasis, that adds up: a power may have a power.
+func (s span) isScript() bool { return s.open[0] == '<' }
+
 func (w *writer) inlineElement(n dom.ID, tag atom.Atom) {
+	if text := w.protectedText(n); text != "" {
+		w.text(text)
+		return
+	}
+	switch l := w.looks[n]; {
+	case l.has(noted) && w.note(n):
+	case tag == atom.Sup, l.has(raised) && tag != atom.Sub:
+		w.script(n, "sup")
+	case tag == atom.Sub, l.has(lowered):
+		w.script(n, "sub")
+	default:
+		w.phrase(n, tag)
+	}
+}
+
+func (w *writer) lineBreak() {
+	if w.breaks++; w.breaks > 1 {
+		w.endParagraph()
+	}
+}
+
+// phrase writes an inline element as its tag says.
+func (w *writer) phrase(n dom.ID, tag atom.Atom) {
 	switch tag {
 	case atom.Br:
-		if w.breaks++; w.breaks > 1 {
-			w.endParagraph()
-		}
+		w.lineBreak()
 	case atom.A:
 		w.link(n, func() { w.children(n) })
 	case atom.Img:
@@ -47,12 +72,8 @@ func (w *writer) inlineElement(n dom.ID, tag atom.Atom) {
 		w.styled("**", "**", n)
 	case atom.I, atom.Em:
 		w.styled("*", "*", n)
-	case atom.Del, atom.S, atom.Strike:
-		w.styled("~~", "~~", n)
 	case atom.Code, atom.Kbd, atom.Samp, atom.Tt:
 		w.inlineCode(n)
-	case atom.Sup, atom.Sub:
-		w.script(n, tag)
 	case atom.Q:
 		w.text("“")
 		w.children(n)
@@ -72,17 +93,38 @@ func (w *writer) styled(open, closing string, n dom.ID) {
 	w.span(open, closing, func() { w.children(n) })
 }
 
-// script keeps 10<sup>2</sup> from reading as 102. Footnote links and ordinals need no tag.
-func (w *writer) script(n dom.ID, tag atom.Atom) {
-	if w.TextSize(n) <= maxControl && w.Find(n, atom.A) == dom.Root {
-		switch w.Text(n) {
-		case "st", "nd", "rd", "th", "®", "™", "©", "*":
-		default:
-			w.styled("<"+tag.String()+">", "</"+tag.String()+">", n)
+// script keeps 10<sup>2</sup> from reading as 102. Footnote marks, ordinals and signs need no tag.
+func (w *writer) script(n dom.ID, tag string) {
+	write := func() { w.phrase(n, w.Tag(n)) }
+	if w.TextSize(n) == 0 || w.TextSize(n) > maxControl && w.digitsOf == dom.Root || w.holdsOnlyMarks(n) {
+		write()
+		return
+	}
+	switch text := w.Text(n); text {
+	case "st", "nd", "rd", "th", "®", "™", "©", "*", "$", "€", "£":
+		write()
+	default:
+		if strings.HasPrefix(text, "[") {
+			write()
 			return
 		}
+		w.digitsOf = dom.Root
+		w.span("<"+tag+">", "</"+tag+">", write)
+		w.digitsOf = dom.Root
 	}
-	w.children(n)
+}
+
+// holdsOnlyMarks reports whether n holds footnote marks, and no other letter or digit.
+func (w *writer) holdsOnlyMarks(n dom.ID) bool {
+	found := false
+	for c := n + 1; c < w.End(n); c++ {
+		if w.looks[c].has(noted) {
+			found, c = true, w.End(c)-1
+		} else if w.Tag(c) == dom.Text && strings.Trim(w.Data(c), ",;-–()[] \t\r\n\u00a0") != "" {
+			return false
+		}
+	}
+	return found
 }
 
 func (w *writer) checkbox(n dom.ID) {
@@ -100,7 +142,7 @@ func (w *writer) checkbox(n dom.ID) {
 }
 
 func (w *writer) span(open, closing string, write func()) {
-	if slices.ContainsFunc(w.spans, func(s span) bool { return s.open == open }) {
+	if slices.ContainsFunc(w.spans, func(s span) bool { return s.open == open && (!s.isScript() || !s.written) }) {
 		write()
 		return
 	}
@@ -142,7 +184,7 @@ func (w *writer) begin() {
 	case (w.breaks > 0 || w.space) && w.line[len(w.line)-1] != ' ':
 		w.line = append(w.line, ' ')
 	}
-	w.space, w.breaks = false, 0
+	w.space, w.breaks, w.digitsOf = false, 0, dom.Root
 	for i := range w.spans {
 		s := &w.spans[i]
 		if s.written || s.spent {
@@ -150,7 +192,7 @@ func (w *writer) begin() {
 		}
 		s.written = true
 		switch {
-		case w.closed.at == len(w.line) && w.closed.close == s.close:
+		case w.closed.at == len(w.line) && w.closed.close == s.close && (!s.isScript() || !isDigit(w.line[len(w.line)-len(s.close)-1])):
 			// Two like spans that touch are one.
 			w.line = w.line[:len(w.line)-len(s.close)]
 			w.closed = span{}
@@ -173,14 +215,33 @@ func (w *writer) textNode(n dom.ID) {
 	if !w.space && len(w.line) > 0 && w.Apart(n) {
 		w.space = true
 	}
+	w.partNumbers(n, text)
+	last, _ := utf8.DecodeLastRuneInString(text)
 	for mayHaveTeX := str.ContainsAny(text, `\`, "$$"); mayHaveTeX; {
 		before, tex, after, display := cutTeX(text)
 		if tex == "" {
 			break
 		}
-		w.text(before)
+		w.lines(before)
 		w.tex(tex, display)
 		text = after
+	}
+	w.lines(text)
+	if unicode.IsDigit(last) {
+		w.digitsOf = n
+	}
+}
+
+// lines writes text with its line breaks, if they show.
+func (w *writer) lines(text string) {
+	for w.keepLines {
+		line, rest, more := strings.Cut(text, "\n")
+		if !more {
+			break
+		}
+		w.text(line)
+		w.lineBreak()
+		text = rest
 	}
 	w.text(text)
 }

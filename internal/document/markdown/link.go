@@ -39,6 +39,13 @@ func (w *writer) target(href string) string {
 	if href == "" || href[0] == '#' {
 		return ""
 	}
+	if _, encoded, ok := strings.Cut(href, protectedPath); ok {
+		address := unprotect(strings.TrimPrefix(encoded, "#"))
+		if address == "" {
+			return ""
+		}
+		return escapeTarget("mailto:" + address)
+	}
 	if strings.ContainsAny(href, "\t\r\n") {
 		href = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(href)
 	}
@@ -122,16 +129,62 @@ func (w *writer) image(n dom.ID) {
 		return
 	}
 	var target string
-	for _, name := range []string{"data-src", "data-lazy-src", "data-original", "src"} {
-		if target == "" && !w.opts.NoLinks {
-			target = w.target(w.Attr(n, name))
-		}
+	if !w.opts.NoLinks {
+		target = w.imageTarget(n)
 	}
 	w.literal("![")
 	w.inLink = true
 	w.text(alt)
 	w.inLink = false
 	w.line = append(w.line, "]("+target+")"...)
+}
+
+// imageTarget returns the address of image n. Those for a script to load come first, since src then holds a placeholder.
+func (w *writer) imageTarget(n dom.ID) string {
+	const maxSources = 16
+	holders := []dom.ID{n}
+	for c := n - 1; c > max(w.Parent(n), n-maxSources); c-- {
+		if w.Tag(c) == atom.Source {
+			holders = append(holders, c)
+		}
+	}
+	for _, holder := range holders {
+		for _, name := range [...]string{"data-src", "data-lazy-src", "data-original", "data-srcset", "data-lazy-srcset", "src", "srcset"} {
+			address := w.Attr(holder, name)
+			if strings.HasSuffix(name, "srcset") {
+				address = largestSource(address)
+			}
+			if target := w.target(address); target != "" {
+				return target
+			}
+		}
+	}
+	return ""
+}
+
+// largestSource picks from a srcset. An address may hold commas, but no spaces.
+func largestSource(srcset string) string {
+	var best string
+	largest := -1.0
+	for {
+		srcset = strings.TrimLeft(srcset, ", \t\r\n")
+		if srcset == "" {
+			return best
+		}
+		end := strings.IndexAny(srcset, " \t\r\n")
+		if end < 0 {
+			end = len(srcset)
+		}
+		address, descriptor := srcset[:end], ""
+		srcset = srcset[end:]
+		if !strings.HasSuffix(address, ",") {
+			descriptor, srcset, _ = strings.Cut(srcset, ",")
+		}
+		size, _ := strconv.ParseFloat(strings.Trim(descriptor, "wx \t\r\n"), 64)
+		if size > largest {
+			best, largest = strings.TrimRight(address, ","), size
+		}
+	}
 }
 
 func (w *writer) isDecorative(n dom.ID, class, alt string) bool {

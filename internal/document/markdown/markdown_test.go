@@ -39,7 +39,7 @@ func TestProse(t *testing.T) {
 		{"elements that touch", "<span>Price</span><span>$5</span> <b>T</b><span>he</span>", "Price $5 **T**he"},
 		{"quotes", "<blockquote><p>a</p><blockquote>b</blockquote></blockquote>", "> a\n>\n> > b"},
 		{"rules", "<hr>a<hr><hr>b<hr>", "a\n\n---\n\nb"},
-		{"definitions", "<dl><dt>a<dd>b</dl><details><summary>c</summary>d</details>", "**a**\n\nb\n\n**c**\n\nd"},
+		{"definitions", "<dl><dt>a<dd>b</dl><details><summary>c</summary>d</details>", "**a**  \nb\n\n**c**\n\nd"},
 		{"interface", `a<button>Copy</button><select><option>b</select><svg><text>c</text></svg><span class="sr-only">d</span>`, "a"},
 		{"hidden text", `<p hidden>a</p><p style="DISPLAY: none !important">b</p><template>c</template>d`, "d"},
 		{"accordions", `<h3><button aria-controls="x">Why?</button></h3><div id="x" hidden>So.</div>`, "### Why?\n\nSo."},

@@ -2,7 +2,7 @@ package markdown
 
 import (
 	"strings"
-	"unicode/utf8"
+	"unicode"
 
 	"golang.org/x/net/html/atom"
 
@@ -12,6 +12,85 @@ import (
 
 // maxFormula bounds the search for the delimiter that closes TeX in prose.
 const maxFormula = 2000
+
+// isMath reports whether element n is a formula.
+func (a *analyzer) isMath(n dom.ID, at *attributes, h hint) bool {
+	switch tag := a.Tag(n); {
+	case tag == atom.Math, h == hintMath && a.isFormula(n), (at.tex || h == hintMath) && a.texInAttribute(n) != "":
+		return true
+	case tag == atom.Img:
+		return !a.looks[n].has(hidden) && a.isFormulaImage(n, at.class)
+	case tag == dom.Custom:
+		name := a.Name(n)
+		return strings.HasSuffix(name, ":math") || name == "mjx-container" && a.isFormula(n) || namesMath(name) && a.texInAttribute(n) != ""
+	}
+	return false
+}
+
+func mayHoldTeX(attribute string) bool {
+	switch strings.TrimPrefix(attribute, "data-") {
+	case "math", "tex", "latex", "katex", "formula", "equation", "expr", "expression", "original-tex", "tex-source", "latex-source", "math-source", "equation-content":
+		return true
+	}
+	return false
+}
+
+// texInAttribute returns the source that a typeset formula keeps in an attribute, or "".
+func (d *Document) texInAttribute(n dom.ID) string {
+	isNamed := namesMath(d.Name(n) + " " + d.Attr(n, "class") + " " + d.Attr(n, "data-type"))
+	for name := range d.Attrs(n) {
+		generic := name == "data-value" || name == "data-source" || name == "data-content" || name == "data-original" || name == "aria-label" || name == "title"
+		if !mayHoldTeX(name) && (!generic || !isNamed) {
+			continue
+		}
+		switch tex := strings.TrimSpace(d.Attr(n, name)); tex {
+		case "", "true", "false", "inline", "block", "display":
+		default:
+			// Spreadsheets and templates keep their own formulas under some of these names.
+			sure := dom.HasWord(name, "math", "tex", "latex", "katex") || isNamed && !generic || name == "data-value"
+			if (sure || isTeX(tex)) && !isCell(d.Tag(n)) && d.TextSize(n) <= maxFormula && d.Find(n, atom.P) == dom.Root {
+				return tex
+			}
+		}
+	}
+	return ""
+}
+
+func namesMath(names string) bool {
+	return dom.HasWord(names, "math", "maths", "tex", "latex", "katex", "mathjax", "formula", "equation", "eqn", "codecogs", "mimetex", "mathtex")
+}
+
+// isTeX reports whether text has a command, a power or the delimiters of TeX.
+func isTeX(text string) bool {
+	if len(text) > 2 && text[0] == '$' && text[len(text)-1] == '$' && strings.Trim(text, "$ -–") != "" || str.ContainsAny(text, "_{", "^{") {
+		return true
+	}
+	for i := range len(text) - 1 {
+		command := text[i] == '\\' && (text[i+1] >= 'a' && text[i+1] <= 'z' || text[i+1] == '(' || text[i+1] == '[' || i == 0)
+		power := text[i] == '^' && i > 0 && isAlnum(text[i+1])
+		if command || power {
+			return !str.ContainsAny(text, `:\`, ".png", ".jpg", ".gif")
+		}
+	}
+	return false
+}
+
+// isFormulaImage reports whether the description of image n is the formula that it shows.
+func (d *Document) isFormulaImage(n dom.ID, class string) bool {
+	const maxWord = 4 // a longer word, outside a command, makes it a description in prose
+	alt := d.Attr(n, "alt")
+	if alt == "" || isTeX(alt) {
+		return alt != ""
+	}
+	for word := range strings.FieldsFuncSeq(alt, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if len(word) > maxWord {
+			return false
+		}
+	}
+	src := d.Attr(n, "src")
+	isSum := strings.ContainsAny(alt, "=+_<>") && !strings.HasPrefix(src, "data:")
+	return namesMath(class) || (isSum || len(alt) == 1) && (namesMath(src) || dom.HasWord(src, "eq")) || strings.Contains(alt, " = ")
+}
 
 // isFormula reports whether n, which has a class such as "math", holds exactly one formula.
 func (d *Document) isFormula(n dom.ID) bool {
@@ -31,23 +110,27 @@ func (d *Document) isFormula(n dom.ID) bool {
 func (w *writer) formula(n dom.ID) {
 	display := dom.IsBlock(w.Tag(n)) || str.ContainsAny(w.Attr(n, "class")+w.Attr(n, "type"), "display", "block") || w.Attr(n, "display") == "true"
 	m := n
-	if w.Tag(n) != atom.Math {
+	if w.Tag(n) != atom.Math && !strings.HasSuffix(w.Name(n), ":math") {
 		m = w.Find(n, atom.Math)
 	}
-	var tex string
+	tex := w.texInAttribute(n)
 	switch {
+	case tex != "":
+		display = display || m != dom.Root && w.Attr(m, "display") == "block"
 	case m != dom.Root:
 		display = display || w.Attr(m, "display") == "block"
 		tex = w.sourceOf(m)
 	case w.Tag(n) == atom.Script:
 		tex = w.Script(n)
 	case w.Tag(n) == atom.Img:
-		tex = w.Attr(n, "alt")
+		tex = strings.TrimSpace(w.Attr(n, "alt"))
 	default:
 		tex = w.Text(n)
-		if before, inner, after, block := cutTeX(tex); inner != "" && before == "" && after == "" {
-			tex, display = inner, display || block
-		}
+	}
+	if before, inner, after, block := cutTeX(tex); inner != "" && before == "" && after == "" {
+		tex, display = inner, display || block
+	}
+	if strings.HasPrefix(tex, "$") {
 		tex = strings.Trim(tex, "$")
 	}
 	w.tex(tex, display)
@@ -107,64 +190,4 @@ func cutTeX(s string) (before, tex, after string, display bool) {
 		}
 	}
 	return s, "", "", false
-}
-
-// mathML translates presentation MathML to LaTeX. Symbols stay as Unicode, which TeX engines accept.
-func (d *Document) mathML(n dom.ID) string {
-	if d.Tag(n) == dom.Text {
-		return strings.Trim(d.Data(n), " \t\r\n\u2061\u2062\u2063")
-	}
-	var args []string
-	for c := range d.Children(n) {
-		if d.Tag(c) != dom.Raw && (d.Tag(c) != dom.Text || d.TextSize(c) > 0) {
-			args = append(args, d.mathML(c))
-		}
-	}
-	all := strings.Join(args, "")
-	switch name := d.Name(n); {
-	case name == "annotation", name == "annotation-xml", name == "mphantom":
-		return ""
-	case name == "mi" && utf8.RuneCountInString(all) > 1:
-		return `\mathrm{` + all + "}"
-	case name == "mo" && (all == "{" || all == "}" || all == "%"):
-		return `\` + all
-	case name == "mtext":
-		return `\text{` + all + "}"
-	case name == "msqrt":
-		return `\sqrt{` + all + "}"
-	case name == "mfenced":
-		return "(" + strings.Join(args, ",") + ")"
-	case name == "mtable":
-		return `\begin{matrix}` + strings.Join(args, ` \\ `) + `\end{matrix}`
-	case name == "mtr":
-		return strings.Join(args, " & ")
-	case len(args) == 3 && (name == "msubsup" || name == "munderover"):
-		return group(args[0]) + "_" + group(args[1]) + "^" + group(args[2])
-	case len(args) == 2:
-		return binaryMathML(name, args[0], args[1])
-	}
-	return all
-}
-
-func binaryMathML(name, a, b string) string {
-	switch name {
-	case "mfrac":
-		return `\frac{` + a + "}{" + b + "}"
-	case "mroot":
-		return `\sqrt[` + b + "]{" + a + "}"
-	case "msup":
-		return group(a) + "^" + group(b)
-	case "msub", "munder":
-		return group(a) + "_" + group(b)
-	case "mover":
-		return `\overset{` + b + "}{" + a + "}"
-	}
-	return a + b
-}
-
-func group(tex string) string {
-	if utf8.RuneCountInString(tex) == 1 {
-		return tex
-	}
-	return "{" + tex + "}"
 }

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -21,12 +22,18 @@ type analyzer struct {
 	*Document
 	tabs       tabSets
 	controlled map[string]bool // ids that a control seen so far shows and hides
+	sheet      sheet
+	marks      map[string]dom.ID // the marks of footnotes, by the id that each points to
+	retagged   dom.ID            // the end of the last table that was made of ARIA roles
+	spoken     dom.ID            // an element for screen readers that stands in for its twin
 }
 
 // attributes are those that decide a role, read in one pass.
 type attributes struct {
-	class, id, role, href string
-	hidden, toggle        bool
+	class, id, role, href, style string
+	describedBy                  string // the id of what it reveals
+	hidden, toggle, unspoken     bool
+	note, tex, protected         bool // it has an attribute of a footnote, of a formula, or of Cloudflare's
 }
 
 func (a *analyzer) attributes(n dom.ID) attributes {
@@ -44,32 +51,33 @@ func (a *analyzer) attributes(n dom.ID) attributes {
 		case "hidden":
 			at.hidden = at.hidden || v != "until-found"
 		case "style":
-			at.hidden = at.hidden || hidesElement(v)
+			at.style = v
+		case "aria-hidden":
+			at.unspoken = v == "true"
 		case "aria-controls":
 			a.controlled[v] = true
-			at.toggle = true
+			at.toggle, at.describedBy = true, v
+		case "aria-describedby", "popovertarget":
+			at.describedBy = v
+		case "name":
+			at.id = cmp.Or(at.id, v)
+		case "rel", "epub:type", "data-type":
+			at.note = at.note || namesNote(v)
+		case "data-footnote", "data-footnote-ref", "data-footnote-id", "data-footnotes", "data-note", "data-fn":
+			at.note = true
+		case "data-cfemail":
+			at.protected = true
 		case "aria-expanded":
 			at.toggle = true
 		case "data-toggle", "data-bs-toggle":
 			if v == "tab" || v == "pill" {
 				at.role = "tab"
 			}
+		default:
+			at.tex = at.tex || mayHoldTeX(name)
 		}
 	}
 	return at
-}
-
-func hidesElement(style string) bool {
-	for rule := range strings.SplitSeq(style, ";") {
-		name, value, _ := strings.Cut(rule, ":")
-		value, _, _ = strings.Cut(value, "!")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		if strings.EqualFold(name, "display") && strings.EqualFold(value, "none") ||
-			strings.EqualFold(name, "visibility") && strings.EqualFold(value, "hidden") {
-			return true
-		}
-	}
-	return false
 }
 
 func (a *analyzer) role(n dom.ID) Role {
@@ -79,7 +87,20 @@ func (a *analyzer) role(n dom.ID) Role {
 	}
 	at := a.attributes(n)
 	hint := classHint(at.class)
+	a.looks[n] = a.sheet.lookOf(a.Tree, n, &at)
+	if at.hidden {
+		a.looks[n] |= hidden
+	}
+	a.findNote(n, &at)
+	if at.role != "" && n >= a.retagged && tag != atom.Table {
+		a.retagTable(n, at.role)
+		tag = a.Tag(n)
+	}
 	switch {
+	case n == a.spoken, at.protected:
+		return Plain
+	case at.unspoken && a.yieldsToTwin(n):
+		return Omitted
 	case at.role == "tabpanel" || hint == hintPanel || a.tabs.holdsPanels(a.Parent(n)) && tag == atom.Div:
 		a.tabs.add(n, true)
 		return Panel
@@ -88,11 +109,12 @@ func (a *analyzer) role(n dom.ID) Role {
 			a.tabs.add(n, false)
 		}
 		return Plain
-	case tag == atom.Math, hint == hintMath && a.isFormula(n), tag == dom.Custom && a.Name(n) == "mjx-container" && a.isFormula(n):
+	case a.isMath(n, &at, hint):
 		return Math
-	case at.hidden && !a.canBeShown(n, at), a.isInterface(n, at, hint):
+	case a.looks[n].has(hidden) && !a.canBeShown(n, at), a.isInterface(n, at, hint):
 		return Omitted
-	case tag == atom.Pre, tag == atom.Xmp, tag == atom.Listing, hint == hintCode, tag == atom.Code && a.isCodeBlock(n):
+	case tag == atom.Pre, tag == atom.Xmp, tag == atom.Listing, hint == hintCode, tag == atom.Code && a.isCodeBlock(n),
+		a.looks[n].has(keepsSpaces) && a.isStyledCode(n), a.isDiagram(n):
 		return Code
 	case tag == atom.Table && a.isDataTable(n, at.role):
 		return Table
@@ -106,8 +128,21 @@ func (a *analyzer) role(n dom.ID) Role {
 	return Plain
 }
 
+// yieldsToTwin reports whether a sibling says better what n shows, and makes sure that the sibling is written.
+func (a *analyzer) yieldsToTwin(n dom.ID) bool {
+	twin := a.spokenTwin(n)
+	if twin == dom.Root {
+		return false
+	}
+	a.spoken, a.roles[twin] = twin, Plain
+	return true
+}
+
 // roleByTag settles the elements whose classes do not matter.
 func (a *analyzer) roleByTag(n dom.ID, tag atom.Atom) (Role, bool) {
+	if (tag == atom.Textarea || tag == atom.Input) && a.isSnippet(n) || (tag == atom.Svg || tag == atom.Script) && a.isDiagram(n) {
+		return Code, true
+	}
 	omit := true
 	switch tag {
 	case atom.Script:
@@ -116,6 +151,9 @@ func (a *analyzer) roleByTag(n dom.ID, tag atom.Atom) (Role, bool) {
 		}
 	case atom.Template:
 		omit = a.Attr(n, "shadowrootmode") == ""
+		if omit && a.TextSize(n) > 0 && (namesNote(a.Source(n)) || a.looks[a.Parent(n)].has(noted)) {
+			a.looks[n], omit = noted, false
+		}
 	case atom.Noscript:
 		size := a.TextSize(n)
 		omit = size <= maxNotice && (2*size <= a.TextSize(dom.Root) || size <= maxControl || strings.Contains(strings.ToLower(a.Text(n)), "javascript"))
@@ -137,6 +175,9 @@ func (a *analyzer) roleByTag(n dom.ID, tag atom.Atom) (Role, bool) {
 // canBeShown reports whether a hidden element is content that a click or a script reveals.
 func (a *analyzer) canBeShown(n dom.ID, at attributes) bool {
 	size := a.TextSize(n)
+	if a.isNoteText(n) {
+		return true
+	}
 	if at.id != "" && a.controlled[at.id] || at.role == "region" || size > maxNotice && 2*size > a.TextSize(dom.Root) {
 		return true
 	}
@@ -150,19 +191,19 @@ func (a *analyzer) isInterface(n dom.ID, at attributes, h hint) bool {
 	if h == hintInterface || h == hintGutter && a.isLineNumbers(n) {
 		return true
 	}
-	if a.TextSize(n) > maxControl {
+	if a.TextSize(n) > maxControl || h != hintScreenReader && a.isNoteText(n) {
 		return false
 	}
 	switch {
 	case h == hintScreenReader:
 		// In a table it stands for an icon, such as a tick.
-		return !a.within(n, 3, isCell) && a.Tag(n) != atom.H1
+		return !a.within(n, 3, isCell) && a.Tag(n) != atom.H1 && !a.isDecimalPoint(n)
 	case a.Tag(n) == atom.Button:
 		// The button of an accordion is its heading, and one in a sentence is part of it.
 		inText := func(t atom.Atom) bool {
 			return dom.HeadingLevel(t) > 0 || t == atom.Dt || t == atom.P || t == atom.Summary || t == atom.Th
 		}
-		keep := a.within(n, 2, inText) || at.toggle && a.TextSize(n) > 16 || strings.HasSuffix(a.Text(n), "?")
+		keep := (a.looks[n] | a.looks[a.Parent(n)]).has(noted) || a.within(n, 2, inText) || at.toggle && a.TextSize(n) > 16 || strings.HasSuffix(a.Text(n), "?")
 		return !keep || str.ContainsAny(a.Source(n), "copy", "Copy")
 	case a.Tag(n) == atom.A && strings.Contains(at.href, "#"):
 		return a.isPermalink(n)
@@ -218,7 +259,8 @@ func hintOf(class string) hint {
 		return hintCallout
 	case "admonition-title", "markdown-alert-title", "callout-title", "custom-block-title", "starlight-aside__title", "alert-heading":
 		return hintCalloutTitle
-	case "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only", "u-srOnly", "show-for-sr", "a-offscreen":
+	case "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only", "u-srOnly", "show-for-sr", "a-offscreen",
+		"usa-sr-only", "u-sr-only", "u-visually-hidden", "u-hiddenVisually", "is-sr-only", "screenreader", "VisuallyHidden", "govuk-visually-hidden":
 		return hintScreenReader
 	case "headerlink", "hash-link", "header-anchor", "copy-button", "copybtn", "copy-code-button",
 		"material-icons", "material-icons-outlined", "material-symbols-outlined", "language-name", "lang":
@@ -228,7 +270,8 @@ func hintOf(class string) hint {
 		return hintGutter
 	case "cm-content", "CodeMirror-code", "js-file-line-container", "syntaxhighlighter", "crayon-pre":
 		return hintCode
-	case "katex", "katex-display", "mwe-math-element", "math", "arithmatex", "latex", "math-container":
+	case "katex", "katex-display", "mwe-math-element", "math", "arithmatex", "latex", "math-container",
+		"ql-formula", "math-inline", "math-display", "math-block", "math-tex", "wp-katex-eq", "katex-eq":
 		return hintMath
 	case "tab-pane", "tab-panel", "tabpanel", "tabbed-block", "sd-tab-content", "tabs-panel", "tabs__panel":
 		return hintPanel

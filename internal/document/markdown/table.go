@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,35 @@ const (
 )
 
 func isCell(tag atom.Atom) bool { return tag == atom.Td || tag == atom.Th }
+
+// retagTable makes a table, or a lone row, that is built from ARIA roles into the elements that the roles stand for.
+func (a *analyzer) retagTable(n dom.ID, role string) {
+	if tag := tableTag(role); tag != atom.Table && tag != atom.Tr {
+		return
+	}
+	a.retagged = a.End(n)
+	for c := n; c < a.End(n); c++ {
+		if tag := tableTag(a.Attr(c, "role")); tag != 0 {
+			a.Retag(c, tag)
+		}
+	}
+}
+
+func tableTag(role string) atom.Atom {
+	switch role {
+	case "table", "grid", "treegrid":
+		return atom.Table
+	case "rowgroup":
+		return atom.Tbody
+	case "row":
+		return atom.Tr
+	case "cell", "gridcell":
+		return atom.Td
+	case "columnheader", "rowheader":
+		return atom.Th
+	}
+	return 0
+}
 
 // isDataTable reports whether table n has columns of values that each fit on a line.
 func (d *Document) isDataTable(n dom.ID, role string) bool {
@@ -71,7 +101,7 @@ func (w *writer) gather(g *grid, n dom.ID) {
 		case w.Role(c) == Omitted:
 		case isCell(tag):
 			w.endParagraph()
-			g.add(w.oneLine(inCell, c), w.spanOf(c, "colspan"), w.spanOf(c, "rowspan"), tag == atom.Th || w.Tag(w.Parent(n)) == atom.Thead)
+			g.add(w.cell(c), w.spanOf(c, "colspan"), w.spanOf(c, "rowspan"), tag == atom.Th || w.Tag(w.Parent(n)) == atom.Thead)
 		case tag == atom.Tr:
 			g.startRow()
 			w.gather(g, c)
@@ -87,9 +117,24 @@ func (w *writer) gather(g *grid, n dom.ID) {
 	}
 }
 
+// cell returns the Markdown of a cell, or else what its icon says.
+func (w *writer) cell(n dom.ID) string {
+	text := w.oneLine(inCell, func() {
+		if w.isStruck(w.Parent(n)) {
+			w.span("~~", "~~", func() { w.children(n) })
+		} else {
+			w.inLook(n, func() { w.children(n) })
+		}
+	})
+	if text != "" {
+		return text
+	}
+	return w.oneLine(inCell, func() { w.text(w.iconLabel(n, w.End(n))) })
+}
+
 func (w *writer) spanOf(n dom.ID, name string) int32 {
 	const most = 1 << 16
-	value := strings.TrimSpace(w.Attr(n, name))
+	value := strings.TrimSpace(cmp.Or(w.Attr(n, name), w.Attr(n, "aria-"+name)))
 	if value == "" {
 		return 1
 	}

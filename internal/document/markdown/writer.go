@@ -2,7 +2,7 @@ package markdown
 
 import (
 	"net/url"
-	"strconv"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -49,11 +49,19 @@ type writer struct {
 	lastInner dom.ID // and the innermost
 	rule      bool   // a thematic break is due, if more follows
 	flat      flatness
+	inList    openList
+	afterTerm bool // the last block is a term, to which the next paragraph is joined
+	keepLines bool // line breaks in text show
+	inNote    bool
+	tied      map[dom.ID]bool // the marks whose footnotes are in the page
 }
 
 // Markdown writes every node that is not omitted.
 func (d *Document) Markdown(opts Options) string {
-	w := writer{Document: d, opts: opts}
+	w := writer{Document: d, opts: opts, tied: map[dom.ID]bool{}}
+	for _, note := range d.notes {
+		w.tied[note.Mark] = true
+	}
 	w.out.Grow(d.writtenSize() * 5 / 4)
 	w.children(dom.Root)
 	w.endParagraph()
@@ -106,25 +114,45 @@ func (w *writer) node(n dom.ID) {
 		case tag == dom.Text:
 			w.textNode(n)
 		case dom.IsBlock(tag):
-			w.block(n, tag)
+			w.endParagraph()
+			w.inLook(n, func() { w.block(n, tag) })
 		default:
-			w.inlineElement(n, tag)
+			w.inLook(n, func() { w.inlineElement(n, tag) })
 		}
 	}
 }
 
+// inLook writes element n struck out, or with its line breaks, if it is styled so.
+func (w *writer) inLook(n dom.ID, write func()) {
+	outer := w.keepLines
+	w.keepLines = w.looks[n].has(keepsLines) || outer && !w.looks[n].has(foldsLines)
+	if w.isStruck(n) {
+		w.span("~~", "~~", write)
+	} else {
+		write()
+	}
+	w.keepLines = outer
+}
+
 func (w *writer) block(n dom.ID, tag atom.Atom) {
-	w.endParagraph()
 	switch {
 	case w.Heading(n) > 0 && w.flat == notFlat:
 		w.heading(n)
-	case tag == atom.Ul, tag == atom.Ol, tag == atom.Menu, tag == atom.Dir:
+	case isList(tag):
 		w.list(n)
 	case tag == atom.Li:
-		w.item(n, w.Parent(n), "- ")
+		w.item(n)
 	case tag == atom.Blockquote:
 		w.framed(frame{marker: "> ", indent: "> "}, n)
-	case tag == atom.Dt, tag == atom.Summary:
+	case tag == atom.Dl:
+		w.definitions(n)
+	case tag == atom.Dt:
+		w.term(n)
+	case tag == atom.Dd:
+		w.children(n)
+		w.endParagraph()
+		w.afterTerm = false
+	case tag == atom.Summary:
 		w.label(n)
 	case tag == atom.Hr:
 		w.divide()
@@ -138,7 +166,7 @@ func (w *writer) block(n dom.ID, tag atom.Atom) {
 func (w *writer) divide() { w.rule = w.out.Len() > 0 && len(w.frames) == 0 && w.flat == notFlat }
 
 func (w *writer) heading(n dom.ID) {
-	text := w.oneLine(inHeading, n)
+	text := w.oneLine(inHeading, func() { w.children(n) })
 	if text == "" {
 		return
 	}
@@ -149,10 +177,10 @@ func (w *writer) heading(n dom.ID) {
 	w.writeBlock(strings.Repeat("#", w.Heading(n)) + " " + text)
 }
 
-// oneLine returns the content of n as a single line. The current paragraph must be empty.
-func (w *writer) oneLine(flat flatness, n dom.ID) string {
+// oneLine returns what write produces as a single line. The current paragraph must be empty.
+func (w *writer) oneLine(flat flatness, write func()) string {
 	w.flat = flat
-	w.children(n)
+	write()
 	w.flat = notFlat
 	return w.takeLine()
 }
@@ -171,11 +199,22 @@ func (w *writer) label(n dom.ID) {
 func (w *writer) panel(n dom.ID) {
 	w.endParagraph()
 	if tab, ok := w.labels[n]; ok && w.hasText(n) {
-		w.span("**", "**", func() { w.text(w.Text(tab)) })
+		w.span("**", "**", func() { w.tabName(tab) })
 		w.endParagraph()
 	}
 	w.children(n)
 	w.endParagraph()
+}
+
+// tabName writes the text of a tab, which may be in several elements, such as a name and a count.
+func (w *writer) tabName(tab dom.ID) {
+	for c := tab + 1; c < w.End(tab); c++ {
+		if w.Tag(c) == dom.Text {
+			w.textNode(c)
+		} else {
+			w.space = w.space || w.Tag(c) == atom.Br || w.Tag(c) == atom.Sup || dom.IsBlock(w.Tag(c))
+		}
+	}
 }
 
 // hasText reports whether anything inside n will be written.
@@ -211,38 +250,6 @@ func (w *writer) callout(n dom.ID) {
 	w.framed(f, n)
 }
 
-func (w *writer) list(n dom.ID) {
-	number := 1
-	if start, err := strconv.Atoi(w.Attr(n, "start")); err == nil && start >= 0 && start < 1e8 {
-		number = start
-	}
-	marker := "- "
-	for c := range w.Children(n) {
-		switch tag := w.Tag(c); {
-		case tag == atom.Li && w.Role(c) == Plain:
-			if w.Tag(n) == atom.Ol {
-				marker = strconv.Itoa(number) + ". "
-				number++
-			}
-			w.item(c, n, marker)
-		case (tag == atom.Ul || tag == atom.Ol) && w.Role(c) == Plain && w.lastList != dom.Root && w.Contains(w.lastList, c):
-			// A list directly inside a list belongs to the item before it.
-			w.endParagraph()
-			w.inFrame(frame{indent: strings.Repeat(" ", len(marker)), list: n, started: true}, func() { w.list(c) })
-		default:
-			w.node(c)
-		}
-	}
-}
-
-func (w *writer) item(n, list dom.ID, marker string) {
-	w.endParagraph()
-	if w.flat == inCell && w.hasText(n) {
-		w.literal(marker)
-	}
-	w.framed(frame{marker: marker, indent: strings.Repeat(" ", len(marker)), list: list}, n)
-}
-
 func (w *writer) framed(f frame, n dom.ID) { w.inFrame(f, func() { w.children(n) }) }
 
 func (w *writer) inFrame(f frame, write func()) {
@@ -260,7 +267,11 @@ func (w *writer) endParagraph() {
 	switch {
 	case w.flat != notFlat:
 		w.breaks = 1
-	case len(w.line) > 0:
+	case len(w.line) == 0:
+	case w.afterTerm && !w.rule && !slices.ContainsFunc(w.frames, func(f frame) bool { return !f.started }):
+		w.out.WriteString("  \n")
+		w.writeLines(w.takeLine())
+	default:
 		w.writeBlock(w.takeLine())
 	}
 }
@@ -275,6 +286,11 @@ func (w *writer) writeBlock(text string) {
 			f.alert = ""
 		}
 	}
+	w.writeLines(text)
+}
+
+func (w *writer) writeLines(text string) {
+	w.afterTerm = false
 	if len(w.frames) == 0 {
 		w.out.WriteString(text)
 		return
@@ -301,7 +317,7 @@ func (w *writer) separate() {
 		}
 	}
 	tight := list != dom.Root && list == w.lastList && started < len(w.frames) && w.frames[started].list != dom.Root
-	if tight && w.Tag(w.frames[started].list) == atom.Ol && w.frames[started].marker != "1. " {
+	if tight && !strings.HasPrefix(w.frames[started].marker, "- ") && w.frames[started].marker != "1. " {
 		// Only a list that starts at 1 may interrupt a paragraph.
 		tight = w.Contains(w.frames[started].list, w.lastInner)
 	}

@@ -165,3 +165,9 @@ func (p *Page) Twin(i int) (twin int, alike bool) {
 
 // Section returns the blocks under heading i, up to the next heading of its level or a higher one.
 func (p *Page) Section(i int) Range { return p.places[i].section }
+
+// HasLetters reports whether the block is more than numbers and signs.
+func (b *Block) HasLetters() bool { return b.letters > b.digits }
+
+// IsName reports whether the block may be a person's name: a link or a bold line that is mostly letters.
+func (b *Block) IsName() bool { return (b.LinkWords > 0 || b.bold > 0) && b.letters > 2*b.digits }

@@ -163,6 +163,8 @@ func (s *segmenter) walk(parent dom.ID, st style) {
 			}
 		case role == markdown.Math:
 			s.add(n, "x", st)
+		case role == markdown.Code && d.TextSize(n) == 0:
+			s.field(n, st)
 		case tag == dom.Text:
 			if d.TextSize(n) > 0 {
 				s.add(n, d.Source(n), st)
@@ -196,6 +198,22 @@ func (s *segmenter) element(n dom.ID, st style) {
 	}
 	s.walk(n, st)
 	if breaks {
+		s.end()
+	}
+}
+
+// field adds a code block whose lines are not in text nodes, such as a read-only field.
+func (s *segmenter) field(n dom.ID, st style) {
+	text := s.Doc.CodeText(n)
+	if !st.whole {
+		s.end()
+	}
+	if text == "" {
+		return
+	}
+	s.add(n, text, st)
+	if !st.whole {
+		s.block.owner = n
 		s.end()
 	}
 }
