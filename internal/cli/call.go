@@ -13,12 +13,13 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/base/str"
+	"github.com/mcpack-dev/mcpack/internal/gateway"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
 func (a *app) callCommand() *cobra.Command {
 	var t target
-	var asJSON bool
+	var asJSON, whole bool
 	cmd := &cobra.Command{
 		Use:     "call TOOL [JSON] [-- COMMAND…]",
 		Short:   "Call a tool and show what the model would get",
@@ -29,7 +30,7 @@ func (a *app) callCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			g, err := t.open(a)
+			g, err := a.openForCall(&t, whole)
 			if err != nil {
 				return err
 			}
@@ -41,12 +42,32 @@ func (a *app) callCommand() *cobra.Command {
 			if coded := (*rpc.Error)(nil); errors.As(err, &coded) {
 				return fmt.Errorf("error %d: %s %s", coded.Code, str.Printable(coded.Message), coded.Data)
 			}
+			if err != nil {
+				return err
+			}
 			return a.printResult(raw, asJSON)
 		},
 	}
 	t.addServerFlags(cmd)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the whole result as JSON")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
+	cmd.Flags().BoolVar(&whole, "raw", false, "print the whole result, however big, and never a preview")
 	return cmd
+}
+
+func (a *app) openForCall(t *target, whole bool) (*gateway.Gateway, error) {
+	if !whole {
+		return t.open(a)
+	}
+	cfg, err := t.config(a)
+	if err != nil {
+		return nil, err
+	}
+	cfg.Results.MaxTokens, cfg.Results.Tools = 0, nil
+	for name, server := range cfg.MCPServers {
+		server.Results.MaxTokens = nil
+		cfg.MCPServers[name] = server
+	}
+	return a.openGateway(cfg, gateway.Options{Wrap: t.single(), Unrecorded: true})
 }
 
 func (a *app) callParams(args []string) (rawjson.Object, error) {
@@ -107,4 +128,6 @@ func (a *app) elicit(raw json.RawMessage) json.RawMessage {
 	return json.RawMessage(`{"action":"decline"}`)
 }
 
-func (a *app) resultCommands() []*cobra.Command { return []*cobra.Command{a.callCommand()} }
+func (a *app) resultCommands() []*cobra.Command {
+	return []*cobra.Command{a.callCommand(), a.shrinkCommand(), a.resultCommand(), a.hookCommand()}
+}

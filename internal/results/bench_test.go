@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -91,4 +92,26 @@ func cpuTime(b *testing.B) (total time.Duration) {
 		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	}
 	return total
+}
+
+// BenchmarkFilterBesideLoops times a trivial filter alone, and while another
+// caller has eight looping ones. Each of those runs for 5 seconds.
+func BenchmarkFilterBesideLoops(b *testing.B) {
+	for _, loops := range []int{0, 8} {
+		b.Run(fmt.Sprintf("%dloops", loops), func(b *testing.B) {
+			f := newFixture(b, 500)
+			f.shrink(textResult(sampleJSON(100)))
+			var running sync.WaitGroup
+			b.Cleanup(running.Wait)
+			for range loops {
+				args := fmt.Appendf(nil, `{"id":%q,"jq":"def f: f; f"}`, f.id)
+				running.Go(func() { f.Read(b.Context(), "ann", args, nil, 0) })
+			}
+			f.call.Owner = "bob"
+			f.shrink(textResult(sampleJSON(100)))
+			for b.Loop() {
+				contains(b, f.read(`"jq":".jobs|length"`).data(), "100")
+			}
+		})
+	}
 }

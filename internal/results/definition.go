@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
@@ -37,9 +36,7 @@ type request struct {
 func parseRequest(raw json.RawMessage) (request, error) {
 	args, _ := rpc.ReadArguments(raw)
 	req := request{id: args.Text("id"), query: args.Text("query"), jq: args.Text("jq"), offset: args.Count("offset", 0)}
-	if i := strings.IndexByte(req.id, '.'); i > 0 {
-		req.id, req.part = req.id[:i], partName(req.id[i:])
-	}
+	req.id, req.part = splitID(req.id)
 	switch {
 	case req.id == "":
 		return req, errors.New(`read_result needs "id": the res_… string from the preview`)

@@ -69,6 +69,9 @@ func (v view) data() string {
 	return jsontree.Unquote(string(rawjson.ObjectOf(rawjson.ObjectOf(v.raw).Array("content")[1]).Get("text")))
 }
 
+// sample is a preview's data without the mark that starts it.
+func (v view) sample() string { return strings.TrimPrefix(v.data(), "[partial preview]") }
+
 // A fixture is one caller with one budget. It checks every reply against the budget.
 type fixture struct {
 	testing.TB

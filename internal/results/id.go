@@ -25,3 +25,11 @@ func isID(id string) bool {
 	digits, ok := strings.CutPrefix(id, idPrefix)
 	return ok && len(digits) == idDigits && strings.Trim(digits, "0123456789") == ""
 }
+
+// splitID takes off the suffix that names a part.
+func splitID(id string) (string, partName) {
+	if i := strings.IndexByte(id, '.'); i > 0 {
+		return id[:i], partName(id[i:])
+	}
+	return id, mainPart
+}

@@ -35,6 +35,9 @@ type plan struct {
 	extra string
 	// hidden says that the structured content has more than the model is shown.
 	hidden bool
+	// links is the resource links that are sent as they are, unless linksStored is set.
+	links       string
+	linksStored bool
 }
 
 func newPlan(r *result, call Call, budget int) *plan {
@@ -44,7 +47,14 @@ func newPlan(r *result, call Call, budget int) *plan {
 	main, structured := r.text, r.structured
 	file, remark, attached := r.attachment(extraBytes)
 	differs := structured != "" && !r.repeatsText()
+	p.linksStored = len(r.links) > extraBytes
+	onlyLinks := p.linksStored && structured == "" && len(r.text) <= extraBytes
+	if !p.linksStored {
+		p.links, extraBytes = r.links, extraBytes-len(r.links)
+	}
 	switch {
+	case onlyLinks:
+		main, p.extra, attached = r.links, r.text, false
 	case differs && len(r.text) <= extraBytes:
 		main, structured, p.extra, attached = structured, "", r.text, false
 	case attached && len(remark) <= extraBytes:
@@ -58,8 +68,11 @@ func newPlan(r *result, call Call, budget int) *plan {
 	if structured != "" {
 		p.add(structuredPart, structured)
 	}
+	if p.linksStored && !onlyLinks {
+		p.add(linksPart, r.links)
+	}
 
-	p.record.File = attached && !isWebAddress(file.uri) || isFileRead(call)
+	p.record.File = attached && !isWebAddress(file.uri) || isFileRead(call) && !onlyLinks
 	// Text within the budget is sent as it is: only its structured twin was too large.
 	if p.verbatim = p.record.File || !fit.Over(main, budget); p.verbatim {
 		return p
@@ -96,51 +109,78 @@ func (p *plan) convert() {
 }
 
 // preview returns what the model gets in place of the result.
-func (p *plan) preview(id string) reply {
-	budget, main := p.record.Budget, p.record.Parts[0]
+func (p *plan) preview(id string, via reader) reply {
+	budget := p.record.Budget - fit.Count(p.extra) - fit.Count(p.links)
+	r, ok := p.summarise(id, via, budget)
+	if !ok {
+		r = p.firstPage(id, via, budget)
+	}
+	r.extra, r.linksStored = p.extra, p.linksStored
+	return r
+}
+
+// remark names the parts that the model would not know of.
+func (p *plan) remark(id string) string {
 	var remark string
 	if p.hidden {
 		remark = fmt.Sprintf("Its structuredContent is under id %q.", id+string(structuredPart))
 	}
-	if !p.verbatim {
-		if r, ok := p.summarise(id, remark, min(budget-fit.Count(p.extra), previewTokens)); ok {
-			return r
-		}
+	if _, ok := p.record.part(linksPart); ok {
+		remark += fmt.Sprintf(" Its resource links are left out, and are under id %q.", id+string(linksPart))
 	}
-	pages := pager{id: id, tokens: main.Tokens, text: main.text, what: "the text", remark: remark}
-	if len(p.record.Parts) > 1 && !fit.Over(main.text, budget) {
-		pages.remark = cmp.Or(remark, "Its structuredContent, which repeats it, is left out.")
+	return strings.TrimSpace(remark)
+}
+
+func (p *plan) firstPage(id string, via reader, budget int) reply {
+	main := p.record.Parts[0]
+	pages := pager{reader: via, id: id, tokens: main.Tokens, text: main.text, what: "the text", remark: p.remark(id), first: true}
+	if _, ok := p.record.part(structuredPart); ok && !fit.Over(main.text, p.record.Budget) {
+		pages.remark = cmp.Or(pages.remark, "Its structuredContent, which repeats it, is left out.")
 	}
 	if p.record.File {
 		pages.advice = "Read every page before you write the file back; query searches it."
 	}
-	r := pages.page(0, budget-fit.Count(p.extra))
-	r.extra = p.extra
-	return r
+	return pages.page(0, budget)
 }
 
-// summarise reports false if the budget is too small for a preview.
-func (p *plan) summarise(id, remark string, budget int) (reply, bool) {
+// summarise reports false if the result is not to be previewed, or the budget is too small.
+func (p *plan) summarise(id string, via reader, budget int) (reply, bool) {
+	if p.verbatim {
+		return reply{}, false
+	}
 	main, doc := p.record.Parts[0], p.doc
 	markdown, converted := p.record.part(markdownPart)
 	if converted {
 		doc = content.Doc{Text: markdown.text, Kind: content.Text}
 	}
 	view := preview.New(doc)
-	how := "query (finds passages) or offset (pages the original from 0)"
-	switch {
-	case converted:
+	if converted {
 		view.About = fmt.Sprintf("its main content as Markdown (%d tokens in all; to read on, use id %q with these offsets)",
 			markdown.Tokens, id+string(markdownPart))
-	case doc.Kind == content.JSON:
-		how = "jq (filters it), " + how
-	case doc.Kind == content.Table:
-		how = "jq (filters the rows, as an array of objects of strings), " + how
 	}
-	full := fmt.Sprintf("Partial: a preview of a large %s result (about %d tokens), showing %s. For the rest call read_result with id %q and %s. %s",
-		p.doc.Kind, main.Tokens, view.About, id, how, remark)
-	brief := fmt.Sprintf("Partial preview. For the rest: read_result id %s with query, jq or offset.", id)
-	note, room := chooseNote(budget, strings.TrimSpace(full), brief)
-	data, ok := fit.Render(room, view.Render)
-	return reply{note: note, data: data, extra: p.extra, id: id, tokens: main.Tokens, more: true}, ok
+	how := fmt.Sprintf("%s (finds passages) or %s (pages the original from 0)", via.arg("query"), via.arg("offset"))
+	if input := p.filterInput(); input != "" {
+		how = fmt.Sprintf("%s (filters %s), %s", via.arg("jq"), input, how)
+	}
+	full := fmt.Sprintf("Partial: a preview of a large %s result (about %d tokens), showing %s. For the rest %s %s %s. %s",
+		p.doc.Kind, main.Tokens, view.About, via.ask(id), via.and(), how, p.remark(id))
+	brief := fmt.Sprintf("Partial preview. For the rest: %s with %s, %s or %s.", via.brief(id), via.arg("query"), via.arg("jq"), via.arg("offset"))
+	note, room := chooseNote(min(budget, previewTokens), strings.TrimSpace(full), brief)
+	mark := previewMark + "\n"
+	if doc.Tree != nil {
+		mark = previewMark + " " // so that no line is JSON either
+	}
+	data, ok := fit.Render(room, func(room int) string { return mark + view.Render(room) })
+	return reply{note: note, data: data, id: id, tokens: main.Tokens, more: true}, ok
+}
+
+// filterInput says what jq would get, if the result is data.
+func (p *plan) filterInput() string {
+	switch p.doc.Kind {
+	case content.JSON:
+		return "it"
+	case content.Table:
+		return "the rows, as an array of objects of strings"
+	}
+	return ""
 }

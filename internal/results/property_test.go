@@ -38,7 +38,7 @@ func checkResult(t *testing.T, quoted, tool string, budget int) (shrunk bool) {
 		return false
 	}
 	original := jsontree.Unquote(quoted)
-	if jsontree.Find(original) != nil && strings.Contains(preview.note(), "preview") && !json.Valid([]byte(preview.data())) {
+	if jsontree.Find(original) != nil && strings.Contains(preview.note(), "preview") && !json.Valid([]byte(preview.sample())) {
 		t.Errorf("the preview of JSON is not JSON: %s", preview.data())
 	}
 	var exactly, decoded, want string

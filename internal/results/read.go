@@ -42,13 +42,9 @@ func (s *Shrinker) Read(ctx context.Context, owner string, args json.RawMessage,
 	}
 	var r reply
 	err = queue.Do(ctx, owner, func() error {
-		rec, err := s.load(ctx, owner, req.id)
+		rec, source, err := s.open(ctx, owner, req, permitted)
 		if err != nil {
 			return err
-		}
-		source, ok := rec.part(req.part)
-		if !ok || permitted != nil && !permitted(rec.Tool) {
-			return errUnknown
 		}
 		if rec.Budget >= MinBudget {
 			budget = rec.Budget
@@ -60,6 +56,19 @@ func (s *Shrinker) Read(ctx context.Context, owner string, args json.RawMessage,
 		return failure(err.Error(), budget)
 	}
 	return r.outcome()
+}
+
+func (s *Shrinker) open(ctx context.Context, owner string, req request, permitted func(tool string) bool) (*record, part, error) {
+	rec, err := s.load(ctx, owner, req.id)
+	if err != nil {
+		return nil, part{}, err
+	}
+	source, ok := rec.part(req.part)
+	// A program's output came from no tool, so no role speaks of it.
+	if !ok || permitted != nil && rec.Tool != "" && !permitted(rec.Tool) {
+		return nil, part{}, errUnknown
+	}
+	return rec, source, nil
 }
 
 // reserve waits until there is memory to index text.
@@ -91,13 +100,13 @@ func (s *Shrinker) load(ctx context.Context, owner, id string) (*record, error) 
 // answer applies the arguments in order: jq filters the result, query searches
 // what that gives, and offset is a place in the last of these.
 func (s *Shrinker) answer(ctx context.Context, req request, rec *record, source part, budget int) (reply, error) {
-	pages := pager{id: req.id + string(req.part), tokens: source.Tokens, text: source.text, what: "the text"}
+	pages := pager{reader: s.reader, id: req.id + string(req.part), tokens: source.Tokens, text: source.text, what: "the text"}
 	if req.jq != "" {
 		out, err := s.filter(ctx, req.jq, rec, source)
 		if err != nil {
 			return reply{}, err
 		}
-		pages.text, pages.what, pages.with = out.Text, "the jq output", ", the same jq"
+		pages.text, pages.what, pages.with = out.Text, "the jq output", ", the same "+s.reader.arg("jq")
 		pages.tokens, _ = tokens.Sample(out.Text)
 		if out.Text == "" {
 			pages.remark = "The filter gave no values."
@@ -168,10 +177,10 @@ func search(source pager, req request, file bool, budget int) (reply, error) {
 		return r, fmt.Errorf("with query, offset counts matches, and there are %d: to read from a passage's offset, leave query out", matches.Len())
 	}
 	note := func(next int) string {
-		text := fmt.Sprintf("Partial: matches %d-%d of %d, best first. To read on from one, call read_result with its offset%s and no query.",
-			req.offset+1, next, matches.Len(), source.with)
+		text := fmt.Sprintf("Partial: matches %d-%d of %d, best first. To read on from one, %s with its %s%s and no query.",
+			req.offset+1, next, matches.Len(), source.again(), source.arg("offset"), source.with)
 		if next < matches.Len() {
-			text += fmt.Sprintf(" For more matches, repeat the query with offset %d.", next)
+			text += fmt.Sprintf(" For more matches, repeat the query with %s.", source.offset(next))
 		}
 		return text
 	}

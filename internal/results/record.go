@@ -21,6 +21,7 @@ const (
 	mainPart       partName = ""
 	structuredPart partName = ".json"
 	markdownPart   partName = ".md"
+	linksPart      partName = ".links"
 )
 
 // A record is a stored result.
@@ -48,13 +49,16 @@ func (r *record) part(name partName) (part, bool) {
 	return part{}, false
 }
 
-// size returns the tokens of the largest part.
+// size returns the tokens of the largest form of the result, and of its links.
 func (r *record) size() int {
 	size := 0
 	for _, p := range r.Parts {
-		size = max(size, p.Tokens)
+		if p.Name != linksPart {
+			size = max(size, p.Tokens)
+		}
 	}
-	return size
+	links, _ := r.part(linksPart)
+	return size + links.Tokens
 }
 
 func (r *record) encode() []byte {

@@ -23,6 +23,10 @@ const (
 // result that is not part of the data.
 type reply struct {
 	note, data, extra string
+	// ending follows a first page, for a script that takes the last block for the data.
+	ending string
+	// linksStored says that the result's resource links are among what was stored.
+	linksStored bool
 
 	id     string
 	tokens int
@@ -31,12 +35,26 @@ type reply struct {
 	more bool
 }
 
-func (r reply) count() int { return fit.Count(r.note) + fit.Count(r.data) + fit.Count(r.extra) }
+func (r reply) texts() []string {
+	texts := []string{r.note, r.data}
+	for _, text := range []string{r.extra, r.ending} {
+		if text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
 
-func (r reply) blocks() []json.RawMessage {
-	blocks := []json.RawMessage{textJSON(r.note), textJSON(r.data)}
-	if r.extra != "" {
-		blocks = append(blocks, textJSON(r.extra))
+func (r reply) count() (tokens int) {
+	for _, text := range r.texts() {
+		tokens += fit.Count(text)
+	}
+	return tokens
+}
+
+func (r reply) blocks() (blocks []json.RawMessage) {
+	for _, text := range r.texts() {
+		blocks = append(blocks, textJSON(text))
 	}
 	return blocks
 }
@@ -74,6 +92,7 @@ func chooseNote(budget int, full, brief string) (note string, room int) {
 
 // A pager cuts a text into pages.
 type pager struct {
+	reader
 	id     string
 	tokens int
 	text   string
@@ -81,6 +100,8 @@ type pager struct {
 	what, with string
 	// remark ends the note when there is room, and so does advice if more follows.
 	remark, advice string
+	// first says that the page stands in for a result, so nobody asked for only a part.
+	first bool
 }
 
 // page returns the page at offset, or at the start of the character that holds it.
@@ -100,19 +121,26 @@ func (p pager) page(offset, budget int) reply {
 	}
 
 	full := func(end int) string {
-		return strings.TrimSpace(fmt.Sprintf("Partial: bytes %d-%d of %d (about %d tokens) of %s, verbatim. For the next page call read_result with id %q%s and offset %d. %s",
-			offset, end, len(p.text), p.tokens, p.what, p.id, p.with, end, strings.TrimSpace(p.advice+" "+p.remark)))
+		return strings.TrimSpace(fmt.Sprintf("Partial: bytes %d-%d of %d (about %d tokens) of %s, verbatim. For the next page %s%s %s %s. %s",
+			offset, end, len(p.text), p.tokens, p.what, p.ask(p.id), p.with, p.and(), p.offset(end), strings.TrimSpace(p.advice+" "+p.remark)))
 	}
 	brief := func(end int) string {
-		return fmt.Sprintf("Partial. Next: read_result id %s%s offset %d", p.id, p.with, end)
+		return fmt.Sprintf("Partial. Next: %s%s %s", p.brief(p.id), p.with, p.offset(end))
+	}
+	if p.first {
+		budget -= fit.Count(pageMark)
 	}
 	write, longest := brief, full(len(p.text))
 	if note, room = chooseNote(budget, longest, brief(len(p.text))); note == longest {
 		write = full
 	}
 	r.data = fit.Prefix(rest, room)
+	if p.first && len(r.data) < len(rest) {
+		r.data, r.ending = endInsideRow(r.data, rest), pageMark
+	}
 	r.next, r.more = offset+len(r.data), len(r.data) < len(rest)
-	if r.note = write(r.next); !r.more {
+	r.note = write(r.next)
+	if !r.more {
 		r.note = last
 	}
 	return r

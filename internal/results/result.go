@@ -1,7 +1,6 @@
 package results
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -19,6 +18,8 @@ type result struct {
 	others     []json.RawMessage
 	text       string
 	structured string
+	// links is the resource links among others, as an array. The model reads them too.
+	links string
 }
 
 // A textBlock is a text block or an embedded text resource.
@@ -44,10 +45,21 @@ func parseResult(raw json.RawMessage) (*result, bool) {
 		}
 	}
 	r.text = join(r.texts)
+	if links := slices.DeleteFunc(slices.Clone(r.others), func(b json.RawMessage) bool { return !isLink(b) }); len(links) > 0 {
+		r.links = compact(rawjson.Array(links))
+	}
 	if fields.Has("structuredContent") {
-		r.structured = string(bytes.ToValidUTF8(rawjson.Compact(fields.Get("structuredContent")), []byte("\uFFFD")))
+		r.structured = compact(fields.Get("structuredContent"))
 	}
 	return r, true
+}
+
+func compact(value json.RawMessage) string {
+	return strings.ToValidUTF8(string(rawjson.Compact(value)), "\uFFFD")
+}
+
+func isLink(block json.RawMessage) bool {
+	return rawjson.String(rawjson.Field(block, "type")) == "resource_link"
 }
 
 func (r *result) add(raw json.RawMessage) {
@@ -84,7 +96,7 @@ func join(blocks []textBlock) string {
 }
 
 func (r *result) over(budget int) bool {
-	return fit.Over(r.text, budget) || fit.Over(r.structured, budget)
+	return fit.Over(r.text+r.links, budget) || fit.Over(r.structured, budget)
 }
 
 // attachment returns the result's only embedded resource, if its other text is
@@ -122,7 +134,11 @@ func (r *result) repeatsText() bool {
 // replace returns the result with rep in place of its text and structured content.
 func (r *result) replace(rep reply) json.RawMessage {
 	meta := r.fields.Object("_meta").With(metaKey, rep.meta())
+	others := r.others
+	if rep.linksStored {
+		others = slices.DeleteFunc(slices.Clone(others), isLink)
+	}
 	return r.fields.Without("structuredContent").
-		With("content", rawjson.Array(append(rep.blocks(), r.others...))).
+		With("content", rawjson.Array(append(rep.blocks(), others...))).
 		With("_meta", meta.JSON()).JSON()
 }

@@ -44,6 +44,7 @@ type Shrinker struct {
 	// their own, since one can take seconds.
 	reads, filters *worker.Queue
 	indexing       *semaphore.Weighted
+	reader         reader
 }
 
 // New returns a Shrinker that keeps results in store. log may be nil.
@@ -103,12 +104,20 @@ func (s *Shrinker) Shrink(ctx context.Context, call Call, result json.RawMessage
 	if !ok || !original.over(budget) {
 		return Outcome{Result: result}
 	}
-	p := newPlan(original, call, budget)
+	r, size, ok := s.keep(ctx, call, original)
+	if !ok {
+		return Outcome{Result: result}
+	}
+	return Outcome{Result: original.replace(r), ID: r.id, OriginalTokens: size, SentTokens: r.count()}
+}
+
+// keep stores a result, and returns its preview and its size in tokens.
+func (s *Shrinker) keep(ctx context.Context, call Call, original *result) (r reply, size int, ok bool) {
+	p := newPlan(original, call, max(call.Budget, MinBudget))
 	id := newID()
 	if err := s.store.PutResult(ctx, call.Owner, id, p.record.encode()); err != nil {
 		s.log.WarnContext(ctx, "cannot store a large result, so it is sent whole", "tool", call.Name, "error", err)
-		return Outcome{Result: result}
+		return reply{}, 0, false
 	}
-	r := p.preview(id)
-	return Outcome{Result: original.replace(r), ID: id, OriginalTokens: p.record.size(), SentTokens: r.count()}
+	return p.preview(id, s.reader), p.record.size(), true
 }

@@ -118,7 +118,7 @@ func TestSeveralTextBlocks(t *testing.T) {
 	f := newFixture(t, 300)
 	rows := repeat(200, ",", func(i int) string { return textBlock(fmt.Sprintf(`{"n":%d}`, i)) })
 	v := f.shrink(`{"content":[` + textBlock("Found 200:") + `,` + rows + `]}`)
-	if len(v.Content) != 2 || !json.Valid([]byte(v.data())) {
+	if len(v.Content) != 2 || !json.Valid([]byte(v.sample())) {
 		t.Errorf("got %s", v.raw)
 	}
 	want := "Found 200:\n" + repeat(200, "\n", func(i int) string { return fmt.Sprintf(`{"n":%d}`, i) })
@@ -197,7 +197,7 @@ func TestFileReadsAreVerbatim(t *testing.T) {
 		f, text := newFixture(t, 4000), s.make(1000)
 		f.call.Tool, f.call.Arguments = "read_text_file", json.RawMessage(`{"path":"/x"}`)
 		v := f.shrink(`{"content":[` + textBlock(text) + `],"structuredContent":{"content":` + jsontree.Quote(text) + `}}`)
-		if len(v.Content) != 2 || v.data() != text[:*v.Meta.Result.NextOffset] || tokens.Count(v.data()) < 3200 {
+		if len(v.Content) != 3 || v.data() != text[:*v.Meta.Result.NextOffset] || tokens.Count(v.data()) < 3200 {
 			t.Errorf("%s: want a full first page, got %d tokens: %s", s.name, tokens.Count(v.data()), v.note())
 		}
 	}

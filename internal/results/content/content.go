@@ -41,7 +41,7 @@ func Detect(text string) Doc {
 	if isHTML(text) {
 		return Doc{Text: text, Kind: HTML}
 	}
-	if comma := separator(text); comma != 0 {
+	if comma := Separator(text); comma != 0 {
 		return Doc{Text: text, Kind: Table, Comma: comma}
 	}
 	if isLog(text) {
@@ -76,9 +76,9 @@ func isHTML(text string) bool {
 	return strings.Contains(head, "<html") || tags*bytesPerTag > len(head)
 }
 
-// separator returns the character that splits the first records of text into
+// Separator returns the character that splits the first records of text into
 // equally many cells under a plausible header, or 0.
-func separator(text string) rune {
+func Separator(text string) rune {
 	const sample, minRows, maxName = 64 << 10, 5, 64
 	head := text[:min(len(text), sample)]
 	for _, comma := range "\t,;" {
