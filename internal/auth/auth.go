@@ -72,16 +72,18 @@ func NewToken() (token, sha256Hex string) {
 
 // The reasons for a refusal. Their text goes to the caller.
 var (
-	errNoToken    = errors.New("send a token in the header Authorization: Bearer TOKEN")
-	errInvalid    = errors.New("the token is not valid for this server")
-	errExpired    = errors.New("the token has expired; get a new one")
-	errNoRole     = errors.New("the token gives no role that this server knows; ask its operator for one")
+	errNoToken = errors.New("send a token in the header Authorization: Bearer TOKEN")
+	errInvalid = errors.New("the token is not valid for this server")
+	errExpired = errors.New("the token has expired; get a new one")
+	errNoRole  = errors.New("the token gives no role that this server knows; ask its operator for one")
+	errOverage = errors.New("the token leaves out your groups because there are too many (a group overage), so your role is unknown; " +
+		"ask the operator to have the issuer send app roles, or only the groups that are assigned to this application")
 	errIssuerAway = errors.New("the token cannot be checked because its issuer does not answer; try again shortly")
 )
 
 // Authenticate returns the caller of r. Otherwise it writes the whole response:
-// 401 with a challenge, 403 for a token whose role claim maps to no role, or 503
-// while the issuer's keys cannot be had.
+// 401 with a challenge, 403 for a token whose role claim maps to no role or is left
+// out, or 503 while the issuer's keys cannot be had.
 func (a *Authenticator) Authenticate(w http.ResponseWriter, r *http.Request) (Identity, bool) {
 	id, err := a.identify(r)
 	if err != nil {
@@ -130,6 +132,8 @@ func (a *Authenticator) refuse(w http.ResponseWriter, r *http.Request, err error
 		reason = errExpired
 	case errors.Is(err, errNoRole):
 		status, code, reason = http.StatusForbidden, "access_denied", errNoRole
+	case errors.Is(err, errOverage):
+		status, code, reason = http.StatusForbidden, "access_denied", errOverage
 	case errors.Is(err, errIssuerAway):
 		status, code, reason = http.StatusServiceUnavailable, "temporarily_unavailable", errIssuerAway
 		w.Header().Set("Retry-After", "2")

@@ -126,7 +126,8 @@ func TestAccessTokens(t *testing.T) {
 func TestRoles(t *testing.T) {
 	issuer, roles := authtest.New(t, authtest.Options{}), []string{"admin", "dev", "reader"}
 	groups := map[string]string{"eng": "dev", "staff": "reader", "7": "admin"}
-	const refused = "(refused)"
+	sources := claims{"src1": claims{"endpoint": issuer.URL + "/groups"}}
+	const refused, overage = "(refused)", "(overage)"
 	for _, c := range []struct {
 		claim   string
 		roleMap map[string]string
@@ -149,12 +150,20 @@ func TestRoles(t *testing.T) {
 		{"realm_access.roles", nil, claims{"realm_access": claims{"roles": []string{"reader"}}}, "reader"},
 		{"https://example.com/roles", nil, claims{"https://example.com/roles": []string{"dev"}}, "dev"},
 		{"access.my.app.roles", nil, claims{"access": claims{"my.app": claims{"roles": "dev"}}}, "dev"},
+		{"groups", map[string]string{"*": "reader"}, claims{"_claim_sources": sources, "_claim_names": claims{"groups": "src1"}}, overage},
+		{"groups", groups, claims{"hasgroups": true}, overage},
+		{"roles", nil, claims{"_claim_sources": sources, "_claim_names": claims{"groups": "src1"}}, overage},
+		{"roles", nil, claims{"roles": "dev", "_claim_sources": sources, "_claim_names": claims{"groups": "src1"}}, "dev"},
+		{"access.roles", nil, claims{"_claim_sources": sources, "_claim_names": claims{"access": "src1"}}, overage},
+		{"role", nil, claims{"hasgroups": true}, ""},
 		{"scope", map[string]string{"mcp:read": "reader"}, claims{"scope": "openid mcp:read"}, "reader"},
 	} {
 		cfg := issuer.Config()
 		cfg.RoleClaim, cfg.RoleMap = c.claim, c.roleMap
 		id, w := try(t, New(config.Auth{OIDC: cfg}, roles, "", nil), "Bearer "+issuer.Token(c.claims))
-		if w.Code == http.StatusForbidden {
+		if w.Code == http.StatusForbidden && strings.Contains(w.Body.String(), "overage") {
+			id.Role = overage
+		} else if w.Code == http.StatusForbidden {
 			id.Role = refused
 		} else if w.Code != http.StatusOK {
 			t.Errorf("%v gave the status %d", c.claims, w.Code)

@@ -60,16 +60,40 @@ func (v *verifier) verify(ctx context.Context, raw string) (Identity, time.Time,
 	email, _ := claims["email"].(string)
 	// A subject is unique only within its issuer, whose URL can hold no "#".
 	id := Identity{Owner: "oidc:" + v.cfg.Issuer + "#" + token.Subject, Name: cmp.Or(username, email, token.Subject)}
-	if id.Role, err = v.role(claims); err != nil {
+	if v.overage(claims) {
+		return Identity{}, time.Time{}, fmt.Errorf("%w (%s: the claim %q)", errOverage, id.Name, v.roleClaim())
+	}
+	id.Role, err = v.role(claims)
+	if err != nil {
 		return Identity{}, time.Time{}, fmt.Errorf("%w (%s: %w)", errNoRole, id.Name, err)
 	}
 	return id, token.Expiry, nil
 }
 
+func (v *verifier) roleClaim() string { return cmp.Or(v.cfg.RoleClaim, "role") }
+
+// overage reports whether the issuer says that it left the role claim's values
+// out of the token. Such a caller must not pass for one who has none. OpenID
+// Connect lists those claims in _claim_names, and Entra ID may only set hasgroups.
+func (v *verifier) overage(claims map[string]any) bool {
+	name := v.roleClaim()
+	if len(v.roles) == 0 {
+		return false
+	}
+	elsewhere, _ := claims["_claim_names"].(map[string]any)
+	outer, _, _ := strings.Cut(name, ".")
+	if elsewhere[name] != nil || elsewhere[outer] != nil {
+		return true
+	}
+	groupsLeftOut := elsewhere["groups"] != nil || slices.Contains(claimValues(claims["hasgroups"]), "true")
+	// Entra ID can be told to give groups as roles.
+	return groupsLeftOut && (name == "groups" || name == "roles" && len(claimValues(claims[name])) == 0)
+}
+
 // role is empty for a token that says nothing of roles. One that names only
 // unknown ones is refused, or else "guest" or "suspended" would get the default.
 func (v *verifier) role(claims map[string]any) (string, error) {
-	name := cmp.Or(v.cfg.RoleClaim, "role")
+	name := v.roleClaim()
 	values := claimValues(lookup(claims, name))
 	if name == "scope" || name == "scp" {
 		values = strings.Fields(strings.Join(values, " "))
