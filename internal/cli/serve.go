@@ -121,7 +121,7 @@ func (a *app) reload(ctx context.Context, watcher *config.Watcher, g *gateway.Ga
 		return
 	}
 	log, first := a.logger(), g.Config()
-	watcher.Run(ctx, func(cfg *config.Config, err error) {
+	watcher.Run(ctx, g.Config, func(cfg *config.Config, err error) {
 		if err == nil {
 			err = prepare(cfg)
 		}

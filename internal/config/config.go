@@ -6,19 +6,20 @@ import "time"
 
 // Config is the whole file. The tags drive the decoder and the JSON Schema:
 // doc describes a key, enum lists its values, min bounds a number, bare takes
-// numbers and booleans as text, and loose takes a duration without its unit.
+// numbers and booleans as text, loose takes a duration without its unit, and
+// guard marks a key whose loss would widen access.
 type Config struct {
 	Schema      string              `json:"$schema" doc:"Where editors find this schema."`
 	MCPServers  map[string]Server   `json:"mcpServers" doc:"The upstream servers, by name."`
 	Servers     map[string]Server   `json:"servers" doc:"VS Code's name for mcpServers."`
 	Inputs      Ignored             `json:"inputs" doc:"VS Code's prompts. mcpack cannot ask them."`
-	PrivateEnv  []string            `json:"privateEnv" doc:"Variables that a server does not inherit; it gets one only by naming it as ${VAR}."`
-	Roles       map[string][]string `json:"roles" doc:"Each role's entries: a tool name, a glob, another role, @readonly, or !pattern."`
+	PrivateEnv  []string            `json:"privateEnv" guard:"true" doc:"Variables that a server does not inherit; it gets one only by naming it as ${VAR}."`
+	Roles       map[string][]string `json:"roles" guard:"true" doc:"Each role's entries: a tool name, a glob, another role, @readonly, or !pattern."`
 	DefaultRole string              `json:"defaultRole" doc:"The role of a caller that has no other."`
 	Expose      string              `json:"expose" enum:"lazy,search,all" doc:"What tools/list shows."`
 	Pinned      []string            `json:"pinned" doc:"Tools that are listed under their own names."`
-	Confirm     []string            `json:"confirm" doc:"Tools that run only after the user accepts: patterns, or @destructive."`
-	Changes     string              `json:"changes" enum:"risky,all,none" doc:"Which changed tool definitions are held until mcpack approve."`
+	Confirm     []string            `json:"confirm" guard:"true" doc:"Tools that run only after the user accepts: patterns, or @destructive."`
+	Changes     string              `json:"changes" guard:"true" enum:"risky,all,none" doc:"Which changed tool definitions are held until mcpack approve."`
 	StopIdle    time.Duration       `json:"stopIdle" doc:"Stops a server that has been idle this long, if it has had only read-only calls and holds no subscription or task. Off by default."`
 	Search      Search              `json:"search" doc:"How search_tools answers."`
 	Session     Session             `json:"session" doc:"Search sessions."`
@@ -26,7 +27,7 @@ type Config struct {
 	Pack        Pack                `json:"pack" doc:"The pack tools."`
 	Usage       Usage               `json:"usage" doc:"Usage analytics."`
 	Store       string              `json:"store" doc:"A redis:// or rediss:// URL. The default is embedded SQLite."`
-	Auth        Auth                `json:"auth" doc:"Who may call over HTTP."`
+	Auth        Auth                `json:"auth" guard:"true" doc:"Who may call over HTTP."`
 	HTTP        HTTP                `json:"http" doc:"Serving over HTTP."`
 	Limits      Limits              `json:"limits" doc:"Limits for each caller over HTTP."`
 
@@ -34,6 +35,9 @@ type Config struct {
 	Path string `json:"-"`
 	// Warnings are faults that did not stop the file from loading.
 	Warnings []string `json:"-"`
+
+	// written is what the file says, before flags change any of the above.
+	written outline
 }
 
 // Search holds the settings of search_tools.
@@ -67,7 +71,7 @@ type Results struct {
 
 // Pack holds the settings of the pack tools.
 type Pack struct {
-	Enabled      bool     `json:"enabled" doc:"Whether serve offers pack, pack_content, stats and reset_stats."`
+	Enabled      bool     `json:"enabled" guard:"true" doc:"Whether serve offers pack, pack_content, stats and reset_stats."`
 	AllowDirs    []string `json:"allowDirs" doc:"Folders in which the pack tool may read any file."`
 	AllowPrivate bool     `json:"allowPrivate" doc:"Lets callers over HTTP fetch loopback and private addresses."`
 	Engine       string   `json:"engine" enum:"builtin,ctxpack" doc:"ctxpack runs an installed ctxpack in place of the built-in engine."`
@@ -82,8 +86,8 @@ type Usage struct {
 
 // Auth says who may call over HTTP.
 type Auth struct {
-	Tokens []Token `json:"tokens" doc:"Static bearer tokens, made by mcpack token create."`
-	OIDC   OIDC    `json:"oidc" doc:"Access tokens from an OpenID Connect issuer."`
+	Tokens []Token `json:"tokens" guard:"true" doc:"Static bearer tokens, made by mcpack token create."`
+	OIDC   OIDC    `json:"oidc" guard:"true" doc:"Access tokens from an OpenID Connect issuer."`
 }
 
 // Configured reports whether callers must authenticate.
@@ -92,16 +96,16 @@ func (a Auth) Configured() bool { return len(a.Tokens) > 0 || a.OIDC.Issuer != "
 // A Token is a static bearer token, known only by its hash.
 type Token struct {
 	Name   string `json:"name" doc:"The caller's name, in logs and as the owner of its sessions and results."`
-	Role   string `json:"role" doc:"The caller's role. The default is defaultRole."`
+	Role   string `json:"role" guard:"true" doc:"The caller's role. The default is defaultRole."`
 	SHA256 string `json:"sha256" doc:"The token's SHA-256 digest, in hex."`
 }
 
 // OIDC says which access tokens to accept.
 type OIDC struct {
-	Issuer    string            `json:"issuer" doc:"The issuer's URL."`
+	Issuer    string            `json:"issuer" guard:"true" doc:"The issuer's URL."`
 	Audience  string            `json:"audience" doc:"The audience that a token must name."`
-	RoleClaim string            `json:"roleClaim" doc:"The claim that holds the role or groups; dots reach into objects."`
-	RoleMap   map[string]string `json:"roleMap" doc:"Claim values to roles. Without it, a value is itself the role."`
+	RoleClaim string            `json:"roleClaim" guard:"true" doc:"The claim that holds the role or groups; dots reach into objects."`
+	RoleMap   map[string]string `json:"roleMap" guard:"true" doc:"Claim values to roles. Without it, a value is itself the role."`
 	Scopes    []string          `json:"scopes" doc:"The scopes that clients are told to ask for."`
 }
 
@@ -110,7 +114,7 @@ type HTTP struct {
 	PublicURL      string        `json:"publicUrl" doc:"The URL that clients use, when behind a proxy."`
 	AllowedHosts   []string      `json:"allowedHosts" doc:"Further Host values to accept."`
 	AllowedOrigins []string      `json:"allowedOrigins" doc:"Further browser origins to accept."`
-	TLS            TLS           `json:"tls" doc:"Serve HTTPS."`
+	TLS            TLS           `json:"tls" guard:"true" doc:"Serve HTTPS."`
 	ReadTimeout    time.Duration `json:"readTimeout" min:"1" doc:"How long a client may stall while it sends or receives."`
 	DrainDelay     time.Duration `json:"drainDelay" doc:"How long to keep accepting after /readyz starts failing."`
 	DrainTimeout   time.Duration `json:"drainTimeout" doc:"How long running calls get to finish at shutdown."`
@@ -118,7 +122,7 @@ type HTTP struct {
 
 // TLS names a certificate and its key.
 type TLS struct {
-	CertFile string `json:"certFile" doc:"The certificate chain, in PEM."`
+	CertFile string `json:"certFile" guard:"true" doc:"The certificate chain, in PEM."`
 	KeyFile  string `json:"keyFile" doc:"The private key, in PEM."`
 }
 

@@ -121,7 +121,7 @@ func TestWatcherSeesEachSettledVersionOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path := write(t, filepath.Join(t.TempDir(), "c.json"), "{}")
 		seen := make(chan string, 10)
-		go NewWatcher(path).Run(t.Context(), func(c *Config, err error) {
+		go NewWatcher(path).Run(t.Context(), Default, func(c *Config, err error) {
 			if err != nil {
 				c = &Config{Expose: "error"}
 			}

@@ -28,6 +28,11 @@ type decoder struct {
 	data     []byte
 	lines    map[string]int // where each key is, for later checks
 	warnings []string
+	written  outline
+}
+
+func newDecoder(file string, data []byte) *decoder {
+	return &decoder{file: file, data: data, lines: map[string]int{}, written: outline{}}
 }
 
 // at describes a fault with its file, line and key.
@@ -48,6 +53,9 @@ func (d *decoder) warnf(key, format string, args ...any) {
 }
 
 func (d *decoder) note(key string, v hujson.Value) {
+	if d.data == nil { // a trial, which reports no place
+		return
+	}
 	d.lines[key] = 1 + bytes.Count(d.data[:v.StartOffset], []byte("\n"))
 }
 
@@ -153,7 +161,10 @@ func (d *decoder) object(key string, v hujson.Value, out reflect.Value, tag refl
 	for _, m := range object.Members {
 		name := m.Name.Value.(hujson.Literal).String()
 		child := strings.TrimPrefix(key+"."+name, ".")
-		if d.note(child, m.Name); seen[name] {
+		d.note(child, m.Name)
+		if seen[name] && d.written[child].guard {
+			return d.errorf(child, "is given twice, and one would be lost; join the two")
+		} else if seen[name] {
 			d.warnf(child, "is given twice; the later one counts")
 		}
 		seen[name] = true
@@ -166,6 +177,7 @@ func (d *decoder) object(key string, v hujson.Value, out reflect.Value, tag refl
 
 func (d *decoder) member(key, name string, v hujson.Value, out reflect.Value, tag reflect.StructTag) error {
 	if out.Kind() == reflect.Map {
+		d.written[key] = mention{name: name, value: valueOf(v), server: out.Type().Elem() == reflect.TypeFor[Server]()}
 		element := reflect.New(out.Type().Elem()).Elem()
 		err := d.decode(key, v, element, tag)
 		out.SetMapIndex(reflect.ValueOf(name), element)
@@ -173,9 +185,15 @@ func (d *decoder) member(key, name string, v hujson.Value, out reflect.Value, ta
 	}
 	var known []string
 	for field := range keysOf(out.Type()) {
-		if known = append(known, field.Tag.Get("json")); field.Tag.Get("json") == name {
+		if field.Tag.Get("json") == name {
+			d.written[key] = mention{name: name, value: valueOf(v), guard: isGuard(field)}
 			return d.decode(key, v, out.FieldByIndex(field.Index), field.Tag)
 		}
+		known = append(known, field.Tag.Get("json"))
+	}
+	d.written[key] = mention{name: name, unknown: true}
+	if err := d.checkUnknown(key, name, v, out.Type()); err != nil {
+		return err
 	}
 	if nearest := rank.Nearest(name, known); nearest != "" {
 		d.warnf(key, "unknown key, ignored; did you mean %q?", nearest)
@@ -189,7 +207,7 @@ func (d *decoder) member(key, name string, v hujson.Value, out reflect.Value, ta
 func keysOf(t reflect.Type) iter.Seq[reflect.StructField] {
 	return func(yield func(reflect.StructField) bool) {
 		for field := range t.Fields() {
-			if field.Tag.Get("json") != "-" && !yield(field) {
+			if field.IsExported() && field.Tag.Get("json") != "-" && !yield(field) {
 				return
 			}
 		}

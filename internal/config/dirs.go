@@ -65,7 +65,7 @@ func (d Dirs) Find(client string) (string, error) {
 		}
 		return d.ClientFile(client), nil
 	}
-	if _, err := os.Stat(d.File()); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(d.File()); !errors.Is(err, fs.ErrNotExist) {
 		return d.File(), nil
 	}
 	entries, _ := os.ReadDir(filepath.Dir(d.ClientFile("")))

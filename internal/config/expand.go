@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -113,4 +114,35 @@ func Expand(text string) (string, error) {
 	var x expander
 	text = x.expand(text)
 	return text, x.err
+}
+
+// expandHomeInArg expands the ~/ that starts an argument, or a flag's value, as
+// it was written. An argument need not be a path, so the path must exist.
+func expandHomeInArg(written, arg string) string {
+	flag := ""
+	if name, _, ok := strings.Cut(written, "="); ok && strings.HasPrefix(name, "-") {
+		flag = name + "="
+	}
+	if !strings.HasPrefix(written, flag+"~/") && !strings.HasPrefix(written, flag+`~\`) {
+		return arg
+	}
+	path := expandHome(strings.TrimPrefix(arg, flag))
+	if _, err := os.Stat(path); err != nil {
+		return arg
+	}
+	return flag + path
+}
+
+// passesOn reports whether the argument after those before is read by a shell or
+// on another system, either of which has its own idea of ~.
+func passesOn(command string, before []string) bool {
+	switch strings.TrimSuffix(filepath.Base(command), ".exe") {
+	case "ssh", "wsl", "kubectl":
+		return true
+	case "docker", "podman":
+		return slices.Contains(before, "exec")
+	case "sh", "bash", "zsh", "dash", "fish":
+		return len(before) > 0 && strings.HasPrefix(before[len(before)-1], "-") && strings.HasSuffix(before[len(before)-1], "c")
+	}
+	return false
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/url"
 	"os"
@@ -22,25 +23,39 @@ import (
 
 // Load reads and checks the file at path.
 func Load(path string) (*Config, error) {
-	data, err := ReadText(path)
+	data, err := readConfig(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the config: %w", err)
+		return nil, err
 	}
 	return Parse(path, data)
 }
 
-// ReadText reads UTF-8, with or without a byte order mark, and the UTF-16 that
-// PowerShell writes.
+// readConfig does not let a broken link pass for a missing file, which would mean the defaults.
+func readConfig(path string) ([]byte, error) {
+	data, err := ReadText(path)
+	if err == nil {
+		return data, nil
+	}
+	if _, linkErr := os.Readlink(path); linkErr == nil && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is a broken link; repair or remove it", path)
+	}
+	return nil, fmt.Errorf("cannot read the config: %w", err)
+}
+
+// ReadText reads a file as [Text].
 func ReadText(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if !bytes.Contains(data, []byte("\n")) { // a lone CR would not end a comment
+	return Text(data), err
+}
+
+// Text decodes UTF-8, with or without a byte order mark, and the UTF-16 that
+// PowerShell writes.
+func Text(raw []byte) []byte {
+	data, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw) // what is not valid is replaced, and no error
+	if !bytes.Contains(data, []byte("\n")) {                               // a lone CR would not end a comment
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
-	return data, err
+	return data
 }
 
 // Parse reads and checks UTF-8 text as the file at path. All servers end up in
@@ -49,6 +64,7 @@ func Parse(path string, data []byte) (*Config, error) {
 	c := Default()
 	c.Path, _ = filepath.Abs(path)
 	if len(bytes.TrimSpace(data)) == 0 {
+		c.Warnings = []string{path + " is empty, so it sets no servers, roles or auth; write {} if that is meant"}
 		return c, nil
 	}
 	// A comment on the last line needs its line break.
@@ -56,7 +72,10 @@ func Parse(path string, data []byte) (*Config, error) {
 	if err != nil {
 		return nil, syntaxError(path, 1+bytes.Count(bytes.TrimRight(data, " \t\r\n"), []byte("\n")), err)
 	}
-	d := &decoder{file: path, data: data, lines: map[string]int{}}
+	d := newDecoder(path, data)
+	if root.Value.Kind() == 'n' {
+		return nil, d.errorf("", "the whole config is null; want an object in { }")
+	}
 	if err := d.decode("", root, reflect.ValueOf(c).Elem(), ""); err != nil {
 		return nil, err
 	}
@@ -65,7 +84,7 @@ func Parse(path string, data []byte) (*Config, error) {
 			return nil, err
 		}
 	}
-	c.Warnings = d.warnings
+	c.Warnings, c.written = d.warnings, d.written
 	return c, nil
 }
 

@@ -45,16 +45,16 @@ type Server struct {
 	Timeout      time.Duration `json:"timeout" loose:"true" doc:"How long a call may go without a result or progress. The default is 5m."`
 	StartTimeout time.Duration `json:"startTimeout" doc:"How long the server may take to start and list its tools. The default is 60s."`
 	IdleTimeout  time.Duration `json:"idleTimeout" doc:"Stops the server after this long unused. Off by default."`
-	Isolate      bool          `json:"isolate" doc:"Gives each caller a process of its own."`
-	Folders      []string      `json:"folders" doc:"The server is offered only when the client works inside one of these."`
-	ReadOnly     []string      `json:"readOnly" doc:"Tools to mark read-only; !pattern takes the mark away."`
+	Isolate      bool          `json:"isolate" guard:"true" doc:"Gives each caller a process of its own."`
+	Folders      []string      `json:"folders" guard:"true" doc:"The server is offered only when the client works inside one of these."`
+	ReadOnly     []string      `json:"readOnly" guard:"true" doc:"Tools to mark read-only; !pattern takes the mark away."`
 	Results      ServerResults `json:"results" doc:"Big results from this server."`
 
-	Disabled      bool     `json:"disabled" doc:"Leaves the server out."`
-	Enabled       *bool    `json:"enabled" doc:"false leaves the server out."`
-	IncludeTools  []string `json:"includeTools" doc:"The only tools to offer, by their own names."`
-	ExcludeTools  []string `json:"excludeTools" doc:"Tools to leave out, by their own names."`
-	DisabledTools []string `json:"disabledTools" doc:"Another name for excludeTools."`
+	Disabled      bool     `json:"disabled" guard:"true" doc:"Leaves the server out."`
+	Enabled       *bool    `json:"enabled" guard:"true" doc:"false leaves the server out."`
+	IncludeTools  []string `json:"includeTools" guard:"true" doc:"The only tools to offer, by their own names."`
+	ExcludeTools  []string `json:"excludeTools" guard:"true" doc:"Tools to leave out, by their own names."`
+	DisabledTools []string `json:"disabledTools" guard:"true" doc:"Another name for excludeTools."`
 
 	Description Ignored `json:"description" doc:"A note for people."`
 	Trust       Ignored `json:"trust" doc:"A client's own setting; ignored."`
@@ -129,6 +129,9 @@ func (s *Server) expand(dir string) {
 	}
 	for i, arg := range s.Args {
 		s.Args[i] = x.expand(arg)
+		if !passesOn(s.Command, s.Args[:i]) {
+			s.Args[i] = expandHomeInArg(arg, s.Args[i])
+		}
 	}
 	for _, values := range []map[string]string{s.Env, s.Headers} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {

@@ -28,8 +28,9 @@ func NewWatcher(path string) *Watcher {
 
 // Run calls changed with each new version of the file, or with why it cannot be
 // used, until ctx ends. A version counts once it has stood for one poll, so a
-// half-written file does not.
-func (w *Watcher) Run(ctx context.Context, changed func(*Config, error)) {
+// half-written file does not. One that loses something of inForce by accident
+// cannot be used.
+func (w *Watcher) Run(ctx context.Context, inForce func() *Config, changed func(*Config, error)) {
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
 	for previous := w.seen; ; {
@@ -41,23 +42,28 @@ func (w *Watcher) Run(ctx context.Context, changed func(*Config, error)) {
 		now, _ := os.Stat(w.path)
 		if sameVersion(now, previous) && !sameVersion(now, w.seen) {
 			w.seen = now
-			changed(w.load())
+			changed(w.load(inForce()))
 		}
 		previous = now
 	}
 }
 
-// load refuses an empty file, which in a running gateway is an accident that
-// would take its roles away.
-func (w *Watcher) load() (*Config, error) {
-	data, err := ReadText(w.path)
+func (w *Watcher) load(old *Config) (*Config, error) {
+	data, err := readConfig(w.path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the config: %w", err)
+		return nil, err
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
-		return nil, fmt.Errorf("%s is empty; write {} for a config with nothing in it", w.path)
+		return nil, fmt.Errorf("%s is empty; write the config again", w.path)
 	}
-	return Parse(w.path, data)
+	next, err := Parse(w.path, data)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSuccessor(old, next); err != nil {
+		return nil, fmt.Errorf("%s: %w", w.path, err)
+	}
+	return next, nil
 }
 
 func sameVersion(a, b os.FileInfo) bool {

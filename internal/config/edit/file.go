@@ -4,6 +4,7 @@ package edit
 
 import (
 	"bytes"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -20,4 +21,25 @@ func Encoding(raw []byte) encoding.Encoding {
 		return unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)
 	}
 	return encoding.Nop
+}
+
+// rewrite applies change to a file's text, and encodes the result as the file was.
+func rewrite(raw []byte, change func(text string) (string, error)) ([]byte, error) {
+	charset := Encoding(raw)
+	text, err := charset.NewDecoder().String(string(raw))
+	if err != nil {
+		return nil, err
+	}
+	loneCRs := strings.Contains(text, "\r") && !strings.Contains(text, "\n")
+	if loneCRs { // which end no comment
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	text, err = change(text)
+	if err != nil {
+		return nil, err
+	}
+	if loneCRs {
+		text = strings.ReplaceAll(text, "\n", "\r")
+	}
+	return charset.NewEncoder().Bytes([]byte(text))
 }

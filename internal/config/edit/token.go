@@ -42,29 +42,31 @@ func addToken(path, target string, token config.Token) (*config.Config, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	charset := Encoding(raw)
-	text, err := charset.NewDecoder().String(string(raw))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if _, err := config.Parse(path, []byte(text)); err != nil {
-		return nil, err
-	}
-	if text, err = insertToken(text, TokenEntry(token), LayoutOf(text)); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	cfg, err := config.Parse(path, []byte(text))
+	raw, cfg, err := withToken(path, raw, token)
 	if err != nil {
 		return nil, err
-	}
-	if !slices.Contains(cfg.Auth.Tokens, token) {
-		return nil, fmt.Errorf("%s would not give the token back as it was written", path)
-	}
-	if raw, err = charset.NewEncoder().Bytes([]byte(text)); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if info, err := os.Stat(target); err == nil && info.Mode().Perm()&0o200 == 0 {
 		return nil, fmt.Errorf("%s is read-only", target)
 	}
 	return cfg, safefile.Write(target, raw, safefile.Options{Theirs: true})
+}
+
+// withToken returns the bytes of a file with token added, and what they mean.
+func withToken(path string, raw []byte, token config.Token) ([]byte, *config.Config, error) {
+	if _, err := config.Parse(path, config.Text(raw)); err != nil {
+		return nil, nil, err
+	}
+	raw, err := rewrite(raw, func(text string) (string, error) { return insertToken(text, TokenEntry(token), LayoutOf(text)) })
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	cfg, err := config.Parse(path, config.Text(raw))
+	if err != nil {
+		return nil, nil, err
+	}
+	if !slices.Contains(cfg.Auth.Tokens, token) {
+		return nil, nil, fmt.Errorf("%s would not give the token back as it was written", path)
+	}
+	return raw, cfg, nil
 }
