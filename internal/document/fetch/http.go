@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
-	"mime"
 	"net"
 	"net/http"
 	"net/http/cookiejar"
@@ -120,14 +119,13 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// parseContentType keeps what it can of a malformed header.
+// parseContentType keeps what it can of a malformed header, of which mime would drop every parameter.
 func parseContentType(header string) (mediaType, charset string) {
-	if mediaType, params, err := mime.ParseMediaType(header); err == nil {
-		return mediaType, params["charset"]
-	}
 	header = strings.ToLower(header)
 	mediaType, _, _ = strings.Cut(header, ";")
-	return strings.TrimSpace(mediaType), labelAfter(header, "charset")
+	_, charset, _ = strings.Cut(header, "charset=")
+	charset, _, _ = strings.Cut(charset, ";")
+	return strings.TrimSpace(mediaType), strings.Trim(charset, `"' `)
 }
 
 func statusError(u *url.URL, status int) error {
