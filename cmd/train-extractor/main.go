@@ -2,6 +2,7 @@
 //
 //	train-extractor -o internal/document/extract/weights.bin CORPUS...
 //	train-extractor -folds 5 CORPUS...
+//	train-extractor -numbers CORPUS...
 //
 // See docs/extraction.md for the corpora and their format.
 package main
@@ -27,6 +28,7 @@ import (
 type config struct {
 	output, models, dump string
 	folds, worst         int
+	numbers              bool
 	corpora              []string
 }
 
@@ -37,12 +39,13 @@ func main() {
 	flag.StringVar(&c.models, "models", "", "keep each fold's model in this `folder` and reuse it, for work on the rules")
 	flag.StringVar(&c.dump, "dump", "", "write each page's cross-validated Markdown to this `folder`")
 	flag.IntVar(&c.worst, "worst", 0, "list this `many` pages with the lowest word F1")
+	flag.BoolVar(&c.numbers, "numbers", false, "only list the numbers in the Markdown that their pages do not show")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: train-extractor [-o FILE] [-folds N] CORPUS...")
+		fmt.Fprintln(os.Stderr, "usage: train-extractor [-o FILE] [-folds N] [-numbers] CORPUS...")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if c.corpora = flag.Args(); len(c.corpora) == 0 || c.output == "" && c.folds < 2 {
+	if c.corpora = flag.Args(); len(c.corpora) == 0 || c.output == "" && c.folds < 2 && !c.numbers {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -60,6 +63,9 @@ func run(c config, out io.Writer) error {
 			return err
 		}
 		samples = append(samples, loaded...)
+	}
+	if c.numbers {
+		return checkNumbers(samples, out)
 	}
 	// The order of the arguments must not change the weights.
 	slices.SortStableFunc(samples, func(a, b *train.Sample) int { return cmp.Compare(a.Corpus, b.Corpus) })

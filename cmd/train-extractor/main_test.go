@@ -45,6 +45,10 @@ func TestRun(t *testing.T) {
 			t.Errorf("%s:\n%s", pass, out.String())
 		}
 	}
+	var out strings.Builder
+	if err := run(config{numbers: true, corpora: c.corpora}, &out); err != nil || !strings.Contains(out.String(), "every number of 12 pages") {
+		t.Errorf("checking numbers: %v\n%s", err, out.String())
+	}
 	data, err := os.ReadFile(c.output)
 	if err != nil {
 		t.Fatal(err)

@@ -131,7 +131,7 @@ func (p *parser) startTag(from int) int {
 	selfClosed := s[to-1] == '/'
 	switch {
 	case isVoid(tag), tag == atom.Html, tag == atom.Head, tag == atom.Body:
-	case selfClosed && (p.foreign > 0 || !block):
+	case selfClosed && (p.foreign > 0 || !block) && (tag != atom.Script || !isScriptBody(s[to+1:])):
 		// Browsers ignore the slash outside svg and math, but XHTML pages mean it.
 	case holdsRawText(tag):
 		return p.rawText(id, name, to+1)
@@ -151,6 +151,9 @@ func (p *parser) rawText(id ID, name string, from int) int {
 		return from
 	}
 	to := rawEnd(p.src, from, name)
+	if tag == atom.Script {
+		to = scriptEnd(p.src, from, to)
+	}
 	if to == len(p.src) && tag != atom.Script && tag != atom.Style {
 		// It would hide the rest of the page, so it counts as empty.
 		p.unclosed = append(p.unclosed, tag)

@@ -41,6 +41,8 @@ func TestParse(t *testing.T) {
 		{"links do not nest", "<a>a<a>b", "a(a) a(b)"},
 		{"custom elements", "<x-a><x-b>a</X-A>b", "x-a(x-b(a)) b"},
 		{"scripts are not parsed", "<script>a<p></scripts></SCRIPT >b", "script({a<p></scripts>}) b"},
+		{"a script that writes one", "<script><!-- w('<script></script>') --></script>a", "script({<!-- w('<script></script>') -->}) a"},
+		{"a self-closed script", "<script/>a()</script><script/><p>b", "script({a()}) script() p(b)"},
 		{"comments", "a<!-- <p> -->b<!-->c<!--$?-->", "a b c {$?}"},
 		{"a lone bracket is text", "1 < 2 <3 <", "1 < 2 <3 <"},
 		{"a bracket in a value", `<a title="a>b">c</a>`, "a(c)"},

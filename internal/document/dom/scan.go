@@ -91,6 +91,34 @@ func rawEnd(s string, i int, name string) int {
 	}
 }
 
+// scriptEnd returns where a script ends, given its first end tag. In a script that is wrapped in a comment,
+// as old pages do, that tag may close a script which this one writes.
+func scriptEnd(s string, from, end int) int {
+	if !strings.HasPrefix(s[skipSpace(s, from):], "<!--") {
+		return end
+	}
+	for end < len(s) {
+		body := strings.ToLower(s[from:end])
+		if !strings.Contains(body, "<script") || strings.Contains(body, "-->") {
+			break
+		}
+		from, end = end, rawEnd(s, end+1, "script")
+	}
+	return end
+}
+
+// isScriptBody reports whether s, which follows a script tag that closes itself, runs to the script's end tag all the same.
+func isScriptBody(s string) bool {
+	const longest = 1 << 16 // bounds the search
+	s = s[:min(len(s), longest)]
+	i := skipSpace(s, 0)
+	if i == len(s) || s[i] == '<' {
+		return false
+	}
+	next := indexFrom(s, i, "<script")
+	return strings.Contains(s[:next], "</script")
+}
+
 func lookupTag(name string) atom.Atom {
 	var lower [16]byte
 	if len(name) > len(lower) {

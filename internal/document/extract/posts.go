@@ -20,7 +20,9 @@ func (s *selection) markPosts() {
 	if len(posts) == 0 {
 		return
 	}
-	s.keepReplies(posts)
+	if s.namedAuthor(posts[0].Blocks) >= 0 && s.namedAuthor(posts[len(posts)-1].Blocks) >= 0 {
+		s.keepReplies(posts)
+	}
 	for _, post := range posts {
 		s.Doc.MarkPost(post.Node)
 		s.keepAuthor(post.Blocks)
@@ -160,7 +162,7 @@ const (
 )
 
 func (s *selection) readByline(b *classify.Block) byline {
-	const wrappers = 2
+	const wrappers = 5
 	if b.Words > maxByline || !b.HasLetters() {
 		return noByline
 	}

@@ -112,13 +112,22 @@ func (s *selection) blocksOf(n dom.ID) classify.Range {
 	return classify.Range{From: int32(from), To: int32(min(max(to, from+1), len(s.Blocks)))}
 }
 
-// keepNotes keeps the footnotes that kept text refers to.
+// keepNotes keeps the footnotes that kept text refers to. A long bibliography, or pages of small print, are left to the classifier.
 func (s *selection) keepNotes() {
 	const maxBlocks = 8 // a longer target is a section
+	var notes []classify.Range
+	var missing int32
 	for _, note := range s.Doc.Notes() {
 		if r := s.blocksOf(note.Text); s.isKept(s.blocksOf(note.Mark).From) && r.To-r.From <= maxBlocks {
-			s.keepAll(r)
+			all, kept := s.words(r)
+			notes, missing = append(notes, r), missing+all-kept
 		}
+	}
+	if _, kept := s.words(s.Elements[0].Blocks); missing > max(kept/5, maxIntroduction) {
+		return
+	}
+	for _, r := range notes {
+		s.keepAll(r)
 	}
 }
 

@@ -47,7 +47,7 @@ func (d *Document) isSnippet(n dom.ID) bool {
 		fixed = fixed || disabled || d.Attr(n, "aria-readonly") == "true" || dom.HasWord(d.Attr(n, "class"), "code", "snippet")
 	} else if fixed {
 		kind := d.Attr(n, "type")
-		fixed = (kind == "" || kind == "text" || kind == "url") && !dom.HasWord(d.Attr(n, "class")+" "+d.Attr(n, "id"), "share", "permalink", "select", "dropdown", "date")
+		fixed = (kind == "" || kind == "text" || kind == "url") && !dom.HasWord(d.Attr(n, "class")+" "+d.Attr(n, "id"), "share", "embed", "permalink", "select", "dropdown", "date")
 	}
 	if !fixed {
 		return false

@@ -78,6 +78,8 @@ func TestNotes(t *testing.T) {
 		{"raised link", `400<sup><a href="#x">2</a>,<a href="#y">3</a></sup> 5<a href="#z"><sup>4</sup></a>`, "400[2],[3] 5[4]"},
 		{"bare link", `400<a href="#x">2</a>, see step <a href="#y">3</a>`, "400[2], see step 3"},
 		{"own brackets", `400<sup class=reference><a href="#cite_note-1"><span>[</span>1<span>]</span></a></sup>`, "400[1]"},
+		{"in a range", `a [<a class=footnote href="#a">1</a>-<a class=footnote href="#c">3</a>]`, "a [1-3]"},
+		{"spoken label", `a<a class=footnote href="#a"><span class=sr-only>Footnote </span>†</a>`, "a[†]"},
 		{"class", `400<span class=FootnoteRef>2</span>`, "400[2]"},
 		{"margin note", `400<label class="margin-toggle sidenote-number"></label><span class=sidenote>5 more in a wet year.</span> litres`, "400 (Note: 5 more in a wet year.) litres"},
 		{"revealed", `a<span class=footnote><button>1</button><span hidden>Only when it rains.</span></span>`, "a[1] (Note: Only when it rains.)"},

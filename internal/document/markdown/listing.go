@@ -170,6 +170,8 @@ func (d *Document) changeSign(n dom.ID, class string) byte {
 		names += " " + d.Attr(n, "data-diff") + " " + d.Attr(n, "data-diff-type") + " " + d.Attr(n, "data-line-type") + " " + d.Attr(n, "data-type")
 	}
 	switch tag := d.Tag(n); {
+	case dom.HasWord(class, "char"):
+		// It only points out what differs in a line, whose own mark or pane says which version it is.
 	case tag == atom.Del, tag == atom.S, tag == atom.Strike, class == "gd", strings.Contains(names, " - "),
 		dom.HasWord(names, "del", "deleted", "deletion", "remove", "removed", "minus") && !dom.HasWord(names, "operator", "keyword"):
 		return '-'

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 
@@ -10,8 +11,12 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 )
 
-// maxMark is the most text that the mark of a footnote holds, as "[note 12]" does.
-const maxMark = 10
+const (
+	// maxMark is the most text that the mark of a footnote shows, as "[note 12]" does.
+	maxMark = 10
+	// maxMarkup is the most that it holds, with character references and a label for screen readers.
+	maxMarkup = 40
+)
 
 // Note is a footnote and the mark that refers to it.
 type Note struct{ Mark, Text dom.ID }
@@ -35,7 +40,23 @@ func isMark(text string) bool {
 	if len(text) == 1 && isAlnum(text[0]) {
 		return true
 	}
-	return text != "" && (len(text) <= longest && strings.Trim(text, digits) == "" || strings.Trim(text, "*†‡§") == "" || strings.Trim(text, "ivx") == "")
+	return text != "" && (len(text) <= longest && strings.Trim(text, digits) == "" || strings.Trim(text, "*†‡§¶◊Δ∆#") == "" || strings.Trim(text, "ivx") == "")
+}
+
+// markText returns the text of n without any label for screen readers, if that is short enough for a mark.
+func (d *Document) markText(n dom.ID) string {
+	if d.TextSize(n) > maxMarkup {
+		return ""
+	}
+	var text string
+	for c := n; c < d.End(n) && len(text) <= maxMarkup; c++ {
+		if d.Tag(c) == dom.Text {
+			text += d.Data(c)
+		} else if d.Role(c) == Omitted || classHint(d.Attr(c, "class")) == hintScreenReader {
+			c = d.End(c) - 1
+		}
+	}
+	return strings.TrimSpace(text)
 }
 
 // findNote sets the look of an element that is a footnote or its mark, and ties the two together.
@@ -48,14 +69,14 @@ func (a *analyzer) findNote(n dom.ID, at *attributes) {
 	if at.note || namesNote(at.class) || namesNote(at.role) {
 		a.looks[n] |= noted
 	}
-	if size := a.TextSize(n); size == 0 || size > maxMark {
+	if size := a.TextSize(n); size == 0 || size > maxMarkup || at.href == "" && at.describedBy == "" {
 		return
 	}
 	_, target, _ := strings.Cut(at.href, "#")
 	if target == "" {
 		target = at.describedBy
 	}
-	if target == "" || !isMark(a.Text(n)) {
+	if target == "" || !isMark(a.markText(n)) {
 		return
 	}
 	parent := a.Parent(n)
@@ -89,17 +110,18 @@ func (d *Document) endsWord(n dom.ID) bool {
 // note writes an inline element that is a footnote or its mark, and reports whether it was either.
 // Marks are set in brackets, since a raised 2 would read as a power.
 func (w *writer) note(n dom.ID) bool {
-	if size := w.TextSize(n); size <= maxMark && (size == 0 || isMark(w.Text(n))) {
+	if w.TextSize(n) == 0 || isMark(w.markText(n)) {
 		return w.noteMark(n)
 	}
-	if len(w.line) == 0 || w.inNote || w.Tag(n) == atom.A || strings.HasPrefix(w.Text(n), "[") {
+	isControl := w.Tag(n) == atom.A || w.Tag(n) == atom.Button || w.Tag(n) == atom.Label
+	if len(w.line) == 0 || w.inNote || isControl || w.TextSize(n) <= maxMark || strings.HasPrefix(w.Text(n), "[") || w.Text(n) == "]" {
 		return false
 	}
 	for c := n + 1; c < w.End(n); c++ {
 		if w.looks[c].has(noted) && w.TextSize(c) > maxMark {
 			// It only wraps a mark and its note.
 			for c := range w.Children(n) {
-				if w.Role(c) != Plain || w.TextSize(c) == 0 || w.TextSize(c) > maxMark || !isMark(w.Text(c)) || !w.noteMark(c) {
+				if !isMark(w.markText(c)) || !w.noteMark(c) {
 					w.node(c)
 				}
 			}
@@ -113,13 +135,15 @@ func (w *writer) note(n dom.ID) bool {
 }
 
 func (w *writer) noteMark(n dom.ID) bool {
-	if w.Role(n) != Plain || w.Tag(n) != dom.Text && w.TextSize(n) > 0 && !w.hasText(n) {
-		return false
-	}
-	mark := strings.Trim(w.Text(n), "[]() ")
-	inBrackets := len(w.line) > 0 && (w.line[len(w.line)-1] == '[' || w.line[len(w.line)-1] == '(')
+	mark := strings.Trim(w.markText(n), "[]() ")
+	// As in "[1, 4-6]", where only the numbers are marks.
+	before := bytes.TrimRight(w.line[max(len(w.line)-maxMarkup, 0):], digits+",;-– ")
+	inBrackets := bytes.HasSuffix(before, []byte("[")) || bytes.HasSuffix(w.line, []byte("("))
 	if mark != "" && !inBrackets {
 		mark = "[" + mark + "]"
+	}
+	if inBrackets && w.digitsOf != dom.Root {
+		w.space = true
 	}
 	anchor := n
 	if w.Tag(n) != atom.A {

@@ -166,8 +166,10 @@ func (p *Page) Twin(i int) (twin int, alike bool) {
 // Section returns the blocks under heading i, up to the next heading of its level or a higher one.
 func (p *Page) Section(i int) Range { return p.places[i].section }
 
-// HasLetters reports whether the block is more than numbers and signs.
-func (b *Block) HasLetters() bool { return b.letters > b.digits }
+// HasLetters reports whether the block is more than numbers, signs and the initial that stands in for a portrait.
+func (b *Block) HasLetters() bool { return b.letters > max(b.digits, 1) }
 
 // IsName reports whether the block may be a person's name: a link or a bold line that is mostly letters.
-func (b *Block) IsName() bool { return (b.LinkWords > 0 || b.bold > 0) && b.letters > 2*b.digits }
+func (b *Block) IsName() bool {
+	return (b.LinkWords > 0 || b.bold > 0) && b.letters > max(2*b.digits, 1)
+}
