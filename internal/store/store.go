@@ -11,12 +11,13 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
-// A Store holds sessions, big results, rate limits and usage. It is safe for
+// A Store holds sessions, records, big results, rate limits and usage. It is safe for
 // concurrent use, and for use by several processes at once. An owner is the
 // name of an authenticated caller, or empty for the local user.
 type Store interface {
 	session.Store
 	usage.Sink
+	Records
 
 	// PutResult stores body whole, or returns an error.
 	PutResult(ctx context.Context, owner, id string, body []byte) error
@@ -50,7 +51,7 @@ type Scope struct {
 // Options bound what a store keeps.
 type Options struct {
 	ResultTTL time.Duration
-	// MaxResultBytes is the total size of stored results; the oldest go first.
+	// MaxResultBytes is the total size of stored results. See [Evictions].
 	MaxResultBytes int64
 	// Retention is how long daily counters and pack runs are kept. See [usage.Key.Expired].
 	Retention time.Duration

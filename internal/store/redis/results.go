@@ -8,6 +8,8 @@ import (
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/mcpack-dev/mcpack/internal/store"
 )
 
 // A result is the hash result:OWNER:ID, with its size and its numbered chunks.
@@ -25,6 +27,7 @@ return redis.call('PEXPIRE', ARGV[1], ARGV[4])
 `
 
 // Beside the results are their sizes with a total, their order, and their expiry.
+// Room is made by the rule of [store.Evictions], and the reply is 0 if there is none.
 const luaCommitResult = luaPrelude + `
 local upload, key, chunks, size, ttl, allowance = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4], ARGV[5], tonumber(ARGV[6])
 local sizes, order, expiry, t = P .. 'results:sizes', P .. 'results:order', P .. 'results:expiry', now()
@@ -40,9 +43,31 @@ local function drop(old)
 end
 drop(key)
 for _, old in ipairs(redis.call('ZRANGEBYSCORE', expiry, '-inf', t)) do drop(old) end
-while redis.call('HGET', sizes, 'total') + size > allowance do
-	local oldest = redis.call('ZRANGE', order, 0, 0)[1]
-	if oldest then drop(oldest) else redis.call('HSET', sizes, 'total', 0) end
+if redis.call('HGET', sizes, 'total') + size > allowance then
+	local function ownerOf(name) return string.match(name, '^[^:]*', #P + #'result:' + 1) end
+	local newcomer, total, owners, doomed = ownerOf(key), tonumber(size), 1, {}
+	local used, queues = {[newcomer] = total}, {[newcomer] = {}}
+	for _, old in ipairs(redis.call('ZREVRANGE', order, 0, -1)) do
+		local owner, n = ownerOf(old), tonumber(redis.call('HGET', sizes, old) or 0)
+		if not used[owner] then used[owner], queues[owner], owners = 0, {}, owners + 1 end
+		used[owner], total = used[owner] + n, total + n
+		table.insert(queues[owner], {old, n})
+	end
+	redis.call('HSET', sizes, 'total', total - size)
+	local share = math.floor(allowance / owners)
+	while total > allowance do
+		local victim, most = newcomer, share
+		if used[victim] <= share or #queues[victim] == 0 then
+			for owner, n in pairs(used) do
+				if owner ~= newcomer and n > most then victim, most = owner, n end
+			end
+		end
+		local oldest = table.remove(queues[victim])
+		if not oldest then return 0 end
+		table.insert(doomed, oldest[1])
+		used[victim], total = used[victim] - oldest[2], total - oldest[2]
+	end
+	for _, old in ipairs(doomed) do drop(old) end
 end
 redis.call('HSET', upload, 'size', size)
 redis.call('RENAME', upload, key)
@@ -70,10 +95,18 @@ func (s *Store) PutResult(ctx context.Context, owner, id string, body []byte) er
 		chunks++
 	}
 	if err == nil {
-		_, err = s.eval(ctx, luaCommitResult, upload, resultKey(owner, id), chunks, len(body), millis(s.opts.ResultTTL), s.opts.MaxResultBytes)
+		err = s.commitResult(ctx, upload, resultKey(owner, id), chunks, len(body))
 	}
 	if err != nil && !ended(ctx) { // a server that ran out of memory needs it back now
 		_ = s.link.do(ctx, func(ctx context.Context, c *goredis.Client) error { return c.Unlink(ctx, upload).Err() })
+	}
+	return err
+}
+
+func (s *Store) commitResult(ctx context.Context, upload, key string, chunks, size int) error {
+	reply, err := s.eval(ctx, luaCommitResult, upload, key, chunks, size, millis(s.opts.ResultTTL), s.opts.MaxResultBytes)
+	if err == nil && reply.Val() == int64(0) {
+		return store.ErrNoRoom
 	}
 	return err
 }

@@ -72,7 +72,7 @@ func (s *Store) tidy(ctx context.Context, db *sql.DB) error {
 	// Mostly there is nothing to do, and finding that out needs no write lock.
 	var needed bool
 	err := db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+oldDays+`) OR EXISTS (SELECT 1 FROM `+oldRuns+`)
-		OR EXISTS (SELECT 1 FROM results WHERE expires <= ?)`, usage.DayOf(cutoff), cutoff.UnixMicro(), time.Now().UnixMicro()).Scan(&needed)
+		OR EXISTS (SELECT 1 FROM results WHERE expires <= ?3) OR EXISTS (SELECT 1 FROM records WHERE expires <= ?3)`, usage.DayOf(cutoff), cutoff.UnixMicro(), time.Now().UnixMicro()).Scan(&needed)
 	if err != nil || !needed {
 		return err
 	}
@@ -85,6 +85,9 @@ func (s *Store) tidy(ctx context.Context, db *sql.DB) error {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, `DELETE FROM `+oldRuns, cutoff.UnixMicro()); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM records WHERE expires <= ?`, time.Now().UnixMicro()); err != nil {
 			return err
 		}
 		return s.expireResults(ctx, tx)

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/store"
 )
 
 // Bodies are files, so that a big one holds no lock while it is written, and its
@@ -44,12 +46,12 @@ func (s *Store) PutResult(ctx context.Context, owner, id string, body []byte) er
 	}
 	file := resultFile(owner, id)
 	return s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO results (file, size, expires) VALUES (?, ?, ?)`,
-			file, len(body), time.Now().Add(s.opts.ResultTTL).UnixMicro())
+		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO results (file, owner, size, expires) VALUES (?, ?, ?, ?)`,
+			file, owner, len(body), time.Now().Add(s.opts.ResultTTL).UnixMicro())
 		if err != nil {
 			return err
 		}
-		if err := s.makeRoom(ctx, tx, file); err != nil {
+		if err := s.makeRoom(ctx, tx); err != nil {
 			return err
 		}
 		return os.Rename(temp, filepath.Join(s.resultsDir(), file))
@@ -92,43 +94,46 @@ func (s *Store) GetResult(ctx context.Context, owner, id string) ([]byte, bool, 
 	return body, true, nil
 }
 
-// makeRoom removes expired results, and then the oldest until the rest fit.
-func (s *Store) makeRoom(ctx context.Context, tx *sql.Tx, keep string) error {
+// makeRoom removes expired results, and then others until the rest fit.
+func (s *Store) makeRoom(ctx context.Context, tx *sql.Tx) error {
 	if err := s.expireResults(ctx, tx); err != nil {
 		return err
 	}
 	var total int64
-	if err := tx.QueryRowContext(ctx, `SELECT coalesce(sum(size), 0) FROM results`).Scan(&total); err != nil {
+	if err := tx.QueryRowContext(ctx, `SELECT coalesce(sum(size), 0) FROM results`).Scan(&total); err != nil || total <= s.opts.MaxResultBytes {
 		return err
 	}
-	for total > s.opts.MaxResultBytes {
-		freed, n, err := s.removeResults(ctx, tx, `id = (SELECT id FROM results WHERE file != ? ORDER BY id LIMIT 1)`, keep)
-		if err != nil || n == 0 {
-			return err
-		}
-		total -= freed
+	var kept []store.Kept
+	err := eachRow(ctx, tx, func(rows *sql.Rows) error {
+		var k store.Kept
+		err := rows.Scan(&k.Name, &k.Owner, &k.Size)
+		kept = append(kept, k)
+		return err
+	}, `SELECT file, owner, size FROM results ORDER BY id`)
+	if err != nil {
+		return err
 	}
-	return nil
-}
-
-func (s *Store) expireResults(ctx context.Context, tx *sql.Tx) error {
-	_, _, err := s.removeResults(ctx, tx, `expires <= ?`, time.Now().UnixMicro())
+	files, err := store.Evictions(kept, s.opts.MaxResultBytes)
+	for _, file := range files {
+		err = errors.Join(err, s.removeResults(ctx, tx, `file = ?`, file))
+	}
 	return err
 }
 
-func (s *Store) removeResults(ctx context.Context, tx *sql.Tx, where string, arg any) (freed int64, n int, err error) {
-	err = eachRow(ctx, tx, func(rows *sql.Rows) error {
+func (s *Store) expireResults(ctx context.Context, tx *sql.Tx) error {
+	return s.removeResults(ctx, tx, `expires <= ?`, time.Now().UnixMicro())
+}
+
+func (s *Store) removeResults(ctx context.Context, tx *sql.Tx, where string, arg any) error {
+	return eachRow(ctx, tx, func(rows *sql.Rows) error {
 		var file string
-		var size int64
-		if err := rows.Scan(&file, &size); err != nil {
+		if err := rows.Scan(&file); err != nil {
 			return err
 		}
 		// Windows refuses while the file is being read; it is then an orphan.
 		_ = os.Remove(filepath.Join(s.resultsDir(), filepath.Base(file)))
-		freed, n = freed+size, n+1
 		return nil
-	}, `DELETE FROM results WHERE `+where+` RETURNING file, size`, arg)
-	return freed, n, err
+	}, `DELETE FROM results WHERE `+where+` RETURNING file`, arg)
 }
 
 // removeOrphans removes the old files of ours that the index does not know.

@@ -5,10 +5,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 )
 
-// schemaVersion is kept as the database's user_version. A change to the schema
-// adds a step to migrate, and a fixture to testdata.
+// schemaVersion is kept as the database's user_version, and a later one locks an
+// earlier mcpack out. So what an earlier one can ignore is an addition instead,
+// and both can run on one database. Either needs a fixture in testdata.
 const schemaVersion = 1
 
 // Times are Unix microseconds.
@@ -35,6 +37,12 @@ CREATE TABLE imports (name TEXT PRIMARY KEY) WITHOUT ROWID;
 
 PRAGMA user_version = 1;`
 
+// additions are applied in order. Each is known by the table that it makes.
+var additions = [...]struct{ table, sql string }{{"records", `
+CREATE TABLE records (owner TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL, expires INTEGER, UNIQUE (owner, key));
+CREATE INDEX records_by_expiry ON records (owner, expires);
+ALTER TABLE results ADD COLUMN owner TEXT NOT NULL DEFAULT '';`}}
+
 // ErrNewerSchema means that the database belongs to a later version of mcpack.
 var ErrNewerSchema = errors.New("written by a newer mcpack")
 
@@ -47,22 +55,44 @@ func checkVersion(ctx context.Context, q querier) (version int, err error) {
 }
 
 func migrate(ctx context.Context, db *sql.DB) error {
-	var version int
+	var steps []string
 	err := whileBusy(ctx, func() (err error) {
 		// The journal mode is stored in the file, so it is set only in one that is ours to change.
-		if version, err = checkVersion(ctx, db); err == nil {
-			_, err = db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+		if steps, err = missingSteps(ctx, db); err != nil {
+			return err
 		}
+		_, err = db.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
 		return err
 	})
-	if err != nil || version == schemaVersion {
+	if err != nil || steps == nil {
 		return err
 	}
 	return transact(ctx, db, func(tx *sql.Tx) error {
-		version, err := checkVersion(ctx, tx) // another process may have been first
-		if err == nil && version < 1 {
-			_, err = tx.ExecContext(ctx, schemaV1)
+		steps, err := missingSteps(ctx, tx) // another process may have been first
+		if err != nil || steps == nil {
+			return err
 		}
+		_, err = tx.ExecContext(ctx, strings.Join(steps, ""))
 		return err
 	})
+}
+
+func missingSteps(ctx context.Context, q querier) (steps []string, err error) {
+	version, err := checkVersion(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	if version < 1 {
+		steps = append(steps, schemaV1)
+	}
+	for _, a := range additions {
+		var made bool
+		if err := q.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = ?)`, a.table).Scan(&made); err != nil {
+			return nil, err
+		}
+		if !made {
+			steps = append(steps, a.sql)
+		}
+	}
+	return steps, nil
 }

@@ -1,4 +1,4 @@
-// Package sqlite is the embedded store. Usage, pack history and an index of
+// Package sqlite is the embedded store. Usage, pack history, records and an index of
 // stored results are in one database that many processes share; the results
 // themselves are files beside it. Sessions and rate limits stay in memory.
 package sqlite

@@ -131,6 +131,16 @@ func TestVersion1(t *testing.T) {
 		if diff := cmp.Diff([]any{want, []usage.PackRun{run}, "a result"}, []any{counters, runs, string(body)}); diff != "" {
 			t.Error(diff)
 		}
+
+		// The additions are there, and the release can still use the database beside us.
+		must(t, s.PutRecord(t.Context(), "ann", "key", []byte("value"), 0))
+		var version int
+		db := direct(t, s)
+		_, err := db.Exec(`INSERT OR REPLACE INTO results (file, size, expires) VALUES ('f', 1, 1)`)
+		must(t, errors.Join(err, db.QueryRow(`PRAGMA user_version`).Scan(&version)))
+		if version != 1 {
+			t.Errorf("version %d locks the release out", version)
+		}
 	})
 }
 

@@ -34,7 +34,8 @@ const awkward = "a:b/../*?[x]{y}'\";--%s\x00\n日本"
 func Run(t *testing.T, backend Backend) {
 	runAll(t, backend, map[string]func(*testing.T, Open){
 		"sessions": sessions, "session expiry": sessionExpiry, "rate limit": rateLimit,
-		"results": results, "result expiry": resultExpiry, "result space": resultSpace,
+		"results": results, "result expiry": resultExpiry, "result space": resultSpace, "result shares": resultShares,
+		"records": records, "record races": recordRaces,
 		"counters": counters, "concurrent counters": concurrentCounters, "packs": packs, "reset": reset,
 		"retention": retention, "missed query bound": missedQueryBound, "closed": closed,
 	})
@@ -42,7 +43,7 @@ func Run(t *testing.T, backend Backend) {
 
 // RunBulk runs the part of the suite that fills a store, which is too slow for every test run.
 func RunBulk(t *testing.T, backend Backend) {
-	runAll(t, backend, map[string]func(*testing.T, Open){"session bound": sessionBound, "large result": largeResult, "pack bound": packBound})
+	runAll(t, backend, map[string]func(*testing.T, Open){"session bound": sessionBound, "large result": largeResult, "pack bound": packBound, "record bound": recordBound})
 }
 
 func runAll(t *testing.T, backend Backend, tests map[string]func(*testing.T, Open)) {
@@ -206,6 +207,30 @@ func resultSpace(t *testing.T, open Open) {
 	Must(t, s.PutResult(t.Context(), "", "all", noise(300)))
 	wantResult(t, s, "", "all", noise(300))
 	wantResult(t, s, "", "a", nil)
+}
+
+func resultShares(t *testing.T, open Open) {
+	s := open(store.Options{MaxResultBytes: 1000})
+	put := func(owner string, size int, ids ...string) {
+		for _, id := range ids {
+			Must(t, s.PutResult(t.Context(), owner, id, noise(size)))
+		}
+	}
+	put("a:nn", 100, "a")
+	put("bob", 300, "1", "2", "3", "4", "5")
+	wantResult(t, s, "a:nn", "a", noise(100))
+	wantResult(t, s, "bob", "2", nil)
+	if err := s.PutResult(t.Context(), "bob", "greedy", noise(950)); !errors.Is(err, store.ErrNoRoom) {
+		t.Errorf("a result that needs another's share gave %v", err)
+	}
+	wantResult(t, s, "bob", "3", noise(300))
+
+	// What bob borrowed comes back, but not his own half.
+	put("a:nn", 100, "b", "c", "d", "e", "f", "g", "h")
+	wantResult(t, s, "bob", "4", nil)
+	wantResult(t, s, "bob", "5", noise(300))
+	wantResult(t, s, "a:nn", "a", nil)
+	wantResult(t, s, "a:nn", "b", noise(100))
 }
 
 func largeResult(t *testing.T, open Open) {
