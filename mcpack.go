@@ -106,7 +106,7 @@ func Wrap(server *mcp.Server, opts *Options) (*Handle, error) {
 func (o Options) engineConfig() (cfg discovery.Config, err error) {
 	cfg = discovery.Config{
 		Expose: discovery.Expose(o.Expose), MaxResults: o.MaxResults, FullDetail: o.FullDetail, SessionTTL: o.SessionTTL,
-		SemanticRequired: true, RecordQueries: !o.OmitQueries, Log: cmp.Or(o.Logger, slog.Default()),
+		ClientConfirms: true, SemanticRequired: true, RecordQueries: !o.OmitQueries, Log: cmp.Or(o.Logger, slog.Default()),
 	}
 	switch {
 	case o.Expose != "" && o.Expose != ExposeLazy && o.Expose != ExposeSearch && o.Expose != ExposeAll:

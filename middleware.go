@@ -105,6 +105,12 @@ func (b *binding) view(ctx context.Context, next mcp.MethodHandler, req mcp.Requ
 		meta, _ := rawjson.Encode(req.GetParams().GetMeta()) // it came from JSON
 		caller.Meta = rawjson.ObjectOf(meta)
 	}
+	if client, ok := req.(interface {
+		ClientCapabilities() *mcp.ClientCapabilities
+	}); ok && client.ClientCapabilities() != nil {
+		extensions, _ := rawjson.Encode(client.ClientCapabilities().Extensions) // it came from JSON
+		caller.Capabilities = rawjson.Object{{Key: "extensions", Value: extensions}}
+	}
 	c, err := b.tools.current(ctx, next, session, req.GetExtra())
 	if err != nil {
 		return nil, caller, err

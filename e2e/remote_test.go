@@ -124,7 +124,9 @@ func TestALostSessionIsOpenedAgain(t *testing.T) {
 	r.handler.Store(new(http.Handler(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		body, _ := io.ReadAll(req.Body)
 		m, _ := rpc.Parse(body)
-		sent.Add(1)
+		if m.Method == rpc.CallTool {
+			sent.Add(1)
+		}
 		http.Error(w, string((&rpc.Message{ID: m.ID, Error: rpc.Errorf(-32001, "no such invoice")}).Line()), http.StatusNotFound)
 	}))))
 	equal(t, c.request(rpc.CallTool, callOf("r__steps", nil)).Error.Message, "no such invoice")

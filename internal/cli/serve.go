@@ -68,9 +68,9 @@ func (a *app) wrapCommand() *cobra.Command {
 func (a *app) serve(ctx context.Context, f *serveFlags) error {
 	// A client that closes our output should end us in good order, not by SIGPIPE.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	opts := gateway.Options{Wrap: f.single(), Shared: f.http != ""}
+	opts := gateway.Options{Wrap: f.single(), ManyClients: f.http != "", Strangers: f.http != ""}
 	var metrics *httpserve.Metrics
-	if opts.Shared {
+	if opts.ManyClients {
 		a.logLevel, a.logFormat, metrics = cmp.Or(a.logLevel, "info"), cmp.Or(a.logFormat, "json"), httpserve.NewMetrics()
 	}
 	log := a.logger()
@@ -97,11 +97,11 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 	}
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
-	if !opts.Shared {
+	if !opts.ManyClients {
 		go a.reload(watching, watcher, g, f.apply)
-		go pipe.AdaptProcessors(watching)
 		stdin, stdout, restore := pipe.Standard(a.stdin, a.stdout)
 		defer restore()
+		go pipe.AdaptProcessors(watching, stdin)
 		return g.Server().ServeStdio(ctx, stdin, stdout)
 	}
 

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/discovery/dense"
 	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
+	"github.com/mcpack-dev/mcpack/internal/rpc"
 	"github.com/mcpack-dev/mcpack/internal/store/session"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
@@ -38,6 +39,11 @@ type Config struct {
 	MaxResults int
 	// FullDetail sends the schema of every hit.
 	FullDetail bool
+	// VerbatimNames lists tools under their own names, even those that some clients refuse.
+	VerbatimNames bool
+	// ClientConfirms lists the tools that need the user's yes, and keeps them from
+	// call_tool, so that the client asks. Without it the engine's user must ask.
+	ClientConfirms bool
 
 	Sessions   session.Store
 	SessionTTL time.Duration
@@ -87,8 +93,16 @@ type Caller struct {
 	Connection *Connection
 	// Legacy callers have a session for each connection.
 	Legacy bool
+	// Capabilities are the client's.
+	Capabilities rawjson.Object
 	// Meta is the request's _meta.
 	Meta rawjson.Object
+}
+
+// ShowsApps reports whether a client with these capabilities renders MCP Apps,
+// and so knows which tools to keep from its model.
+func ShowsApps(capabilities rawjson.Object) bool {
+	return rawjson.Field(capabilities.Get("extensions"), rpc.AppsExtension) != nil
 }
 
 // alias names the caller's session when the model passes no id.
@@ -155,14 +169,15 @@ func New(cfg Config) *Engine {
 
 // A View is the catalogue as one caller may see it, for one request.
 type View struct {
-	// Tools are the permitted ones.
+	// Tools are the permitted ones that the model may know of.
 	Tools *catalog.Snapshot
 	// Tally counts for the caller.
 	Tally usage.Tally
 
-	engine  *Engine
-	catalog *Catalog
-	caller  Caller
+	permitted *catalog.Snapshot // with those for apps
+	engine    *Engine
+	catalog   *Catalog
+	caller    Caller
 }
 
 // View returns caller's view of c.
@@ -170,7 +185,8 @@ func (e *Engine) View(c *Catalog, caller Caller) *View {
 	if e.cfg.Roles.Configured() && !e.cfg.Roles.Defined(caller.Role) {
 		caller.Role = "" // all undefined roles are alike, and their names must not pile up
 	}
-	return &View{Tools: e.permitted(c.Tools, caller.Role), Tally: e.cfg.Usage.For(caller.Owner, caller.Role), engine: e, catalog: c, caller: caller}
+	permitted := e.permitted(c.Tools, caller.Role)
+	return &View{Tools: permitted.ForModel(), permitted: permitted, Tally: e.cfg.Usage.For(caller.Owner, caller.Role), engine: e, catalog: c, caller: caller}
 }
 
 func (e *Engine) permitted(tools *catalog.Snapshot, role string) *catalog.Snapshot {
@@ -191,13 +207,24 @@ func (e *Engine) permitted(tools *catalog.Snapshot, role string) *catalog.Snapsh
 	return e.byRole[role]
 }
 
+// Lookup returns the permitted tool that a call by this name would reach, or nil.
+func (v *View) Lookup(name string) *catalog.Tool {
+	if ShowsApps(v.caller.Capabilities) {
+		return v.permitted.Lookup(name)
+	}
+	if t := v.permitted.Lookup(name); t != nil && !t.AppOnly {
+		return t
+	}
+	return v.Tools.Lookup(name)
+}
+
 // MayUse reports whether the caller may know of a server, and use its resources
 // and prompts: whether the role permits any of its tools. Where there are none
 // to judge by, the role must name the server or permit everything.
 func (v *View) MayUse(s Server) bool {
 	roles := v.engine.cfg.Roles
 	switch {
-	case !roles.Configured() || v.Tools.HasServer(s.Name):
+	case !roles.Configured() || v.permitted.HasServer(s.Name):
 		return true
 	case v.catalog.Tools.HasServer(s.Name):
 		return false

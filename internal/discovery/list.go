@@ -88,14 +88,16 @@ func (v *View) Definitions() []json.RawMessage {
 	case Lazy:
 		defs = append(defs, v.searchDefinition("run them with call_tool"), json.RawMessage(callDefinition), json.RawMessage(callReadOnlyDefinition))
 	}
-	if cfg.ReadResult != nil {
+	if cfg.ReadResult != nil && !v.Shadows(ReadResultTool) {
 		defs = append(defs, cfg.ReadResult)
 	}
-	for doc, t := range v.Tools.Tools {
-		if !v.engine.Lists(t) {
+	apps := ShowsApps(v.caller.Capabilities)
+	for doc, t := range v.permitted.Tools {
+		// A client renders the views, and lets them call the tools, only of what it finds listed.
+		if listed := v.engine.Lists(t) && !t.AppOnly || apps && (t.AppOnly || t.ViewURI != ""); !listed {
 			continue
 		}
-		def := t.Definition().With("name", rawjson.Quote(v.Tools.ListedName(doc)))
+		def := t.Definition().With("name", rawjson.Quote(v.listedName(doc)))
 		if cfg.Shrinks != nil && cfg.Shrinks(t) {
 			def = def.Without("outputSchema") // a preview could not conform to it
 		}
@@ -104,9 +106,28 @@ func (v *View) Definitions() []json.RawMessage {
 	return defs
 }
 
+// Shadows reports whether a server's tool has the very name of one of ours, as it can with verbatim names.
+func (v *View) Shadows(name string) bool {
+	if !v.engine.cfg.VerbatimNames {
+		return false
+	}
+	t := v.catalog.Tools.Lookup(name)
+	return t != nil && t.Name == name
+}
+
+func (v *View) listedName(doc int) string {
+	switch t := v.permitted.Tools[doc]; {
+	case v.engine.cfg.VerbatimNames:
+		return t.Name
+	case t.AppOnly && WrappedName(t.Original) == t.Original && v.permitted.Lookup(t.Original) == t:
+		return t.Original // which is the name that its view calls
+	}
+	return v.permitted.ListedName(doc)
+}
+
 // Lists reports whether t is listed under its own name, to those who may use it.
 func (e *Engine) Lists(t *catalog.Tool) bool {
-	return e.cfg.Expose == All || e.cfg.Expose == Lazy && e.cfg.Pinned.Has(t)
+	return e.cfg.Expose == All || e.cfg.Expose == Lazy && (e.cfg.Pinned.Has(t) || t.Interactive && e.cfg.ClientConfirms)
 }
 
 func (v *View) searchDefinition(then string) json.RawMessage {

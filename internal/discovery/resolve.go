@@ -41,15 +41,20 @@ func refuse(format string, args ...any) *Refusal {
 	return &Refusal{Message: fmt.Sprintf(format, args...)}
 }
 
+// DirectCall reads a tools/call request in which no name has a meaning of ours.
+func DirectCall(name string, arguments json.RawMessage) (Call, *Refusal) {
+	arguments, ok := objectOf(arguments)
+	if !ok {
+		return Call{}, refuse("The arguments must be a JSON object.")
+	}
+	return Call{Name: name, Arguments: arguments}, nil
+}
+
 // ParseCall reads the name and arguments of a tools/call request.
 func ParseCall(name string, arguments json.RawMessage) (Call, *Refusal) {
-	call := Call{Name: name}
-	var ok bool
-	if call.Arguments, ok = objectOf(arguments); !ok {
-		return call, refuse("The arguments must be a JSON object.")
-	}
-	if name != CallTool && name != CallReadOnlyTool {
-		return call, nil
+	call, refusal := DirectCall(name, arguments)
+	if refusal != nil || name != CallTool && name != CallReadOnlyTool {
+		return call, refusal
 	}
 	outer := rawjson.ObjectOf(call.Arguments)
 	call = Call{Name: outer.Text("name"), Via: name, sessionID: outer.Text("session_id")}
@@ -62,6 +67,7 @@ func ParseCall(name string, arguments json.RawMessage) (Call, *Refusal) {
 	if stray := outer.Without("name", "arguments", "session_id"); len(stray) > 0 && !outer.Has("arguments") {
 		return call, refuse(`%s does not take %q. Put the tool's own arguments in an object under "arguments".`, name, str.ClipChars(stray[0].Key, maxEchoedName))
 	}
+	var ok bool
 	if call.Arguments, ok = objectOf(outer.Get("arguments")); !ok {
 		return call, refuse(`"arguments" must be a JSON object, such as {"id": 1}.`)
 	}
@@ -87,13 +93,19 @@ func objectOf(value json.RawMessage) (json.RawMessage, bool) {
 // Resolve finds the tool that a call names, and checks that the caller may run
 // it by this route and with these arguments. It counts what it refuses.
 func (v *View) Resolve(call Call) (*catalog.Tool, *Refusal) {
-	t := v.Tools.Lookup(call.Name)
+	t := v.Lookup(call.Name)
+	if t != nil && t.AppOnly && call.Via != "" {
+		t = nil
+	}
 	if t == nil {
 		// A forbidden tool must read exactly like a missing one.
 		return nil, v.Deny(v.catalog.Tools.Lookup(call.Name), "Unknown tool: "+str.ClipChars(call.Name, maxEchoedName)+v.suggest(call.Name))
 	}
 	if call.Via == CallReadOnlyTool && !t.ReadOnly {
 		return t, v.Deny(t, t.Name+" is not marked read-only. Run it with call_tool.")
+	}
+	if call.Via != "" && t.Interactive && v.engine.cfg.ClientConfirms {
+		return t, v.Deny(t, t.Name+" needs the user's confirmation. It is listed, so call it directly by its name.")
 	}
 	if missing := t.Missing(call.Arguments); len(missing) > 0 && !t.Builtin { // which have coded errors of their own
 		v.Tally.Call(t.Name, 0, true)

@@ -67,25 +67,26 @@ type listener struct {
 	client *downstream.Client
 	notify func(method string, params json.RawMessage) // does not block
 
-	mu    sync.Mutex
-	knows map[string]fingerprint // by list method
+	mu           sync.Mutex
+	knows        map[string]fingerprint // by list method
+	capabilities rawjson.Object
 }
 
-func (l *listener) told(method string, entries []json.RawMessage) {
+func (l *listener) told(method string, entries []json.RawMessage, capabilities rawjson.Object) {
 	if l == nil {
 		return
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.knows[method] = fingerprintOf(method, entries)
+	l.knows[method], l.capabilities = fingerprintOf(method, entries), capabilities
 }
 
-func (l *listener) announce(current func(method string) fingerprint) {
+func (l *listener) announce(current func(method string, capabilities rawjson.Object) fingerprint) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	changes := map[string]bool{}
 	for method, known := range l.knows {
-		if l.knows[method] = current(method); l.knows[method] != known {
+		if l.knows[method] = current(method, l.capabilities); l.knows[method] != known {
 			changes[changeOf(method)] = true
 		}
 	}
@@ -112,7 +113,7 @@ type audience struct {
 	due, warm bool
 }
 
-func (a *audience) peer(c *downstream.Client) *peer {
+func (a *audience) peer(c *downstream.Client, gone func(*downstream.Client)) *peer {
 	if c.ID == "" {
 		return &peer{}
 	}
@@ -137,6 +138,7 @@ func (a *audience) peer(c *downstream.Client) *peer {
 		for _, uri := range p.subscribed() {
 			p.setSubscription(uri, nil)
 		}
+		gone(c)
 	})
 	return p
 }
@@ -194,13 +196,17 @@ func (g *Gateway) announce() {
 	if warm {
 		s.warm()
 	}
-	prints := map[[2]string]fingerprint{} // by role and list method
+	type version struct {
+		role, method string
+		apps         bool
+	}
+	prints := map[version]fingerprint{}
 	for _, l := range listeners {
 		who := l.client.Identity()
-		l.announce(func(method string) fingerprint {
-			key := [2]string{who.Role, method}
+		l.announce(func(method string, capabilities rawjson.Object) fingerprint {
+			key := version{who.Role, method, discovery.ShowsApps(capabilities)}
 			if _, done := prints[key]; !done {
-				prints[key] = fingerprintOf(method, s.entries(s.viewFor(who), method))
+				prints[key] = fingerprintOf(method, s.entries(s.viewFor(who, capabilities), method))
 			}
 			return prints[key]
 		})

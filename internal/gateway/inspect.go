@@ -2,6 +2,8 @@ package gateway
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/mcpack-dev/mcpack/internal/discovery"
@@ -15,7 +17,9 @@ import (
 type ServerInfo struct {
 	Name string
 	upstream.Status
-	Tools []*catalog.Tool
+	// LastFailure is why it is down or, if it has not been started since, why it last was in any process.
+	LastFailure *upstream.Failure
+	Tools       []*catalog.Tool
 	// Tokens is what its definitions would cost in a list, as characters/4.
 	Tokens int
 	// Problems are faults in its definitions that were worked around.
@@ -34,7 +38,13 @@ func (g *Gateway) Servers() []ServerInfo {
 		for _, t := range b.tools {
 			chars += t.Chars() + len(",")
 		}
-		infos[i] = ServerInfo{Name: b.Name, Status: b.Status(), Tools: b.tools, Tokens: chars / usage.CharsPerToken, Problems: b.problems}
+		problems := slices.Clip(b.problems)
+		if verdict := b.verdict(); verdict.Unread != nil {
+			problems = append(problems, verdict.Unread.Error())
+		} else if verdict.Held > 0 {
+			problems = append(problems, fmt.Sprintf("changes to %d of its definitions are held; see them with: mcpack changes", verdict.Held))
+		}
+		infos[i] = ServerInfo{Name: b.Name, Status: b.Status(), LastFailure: b.LastFailure(), Tools: b.tools, Tokens: chars / usage.CharsPerToken, Problems: problems}
 	}
 	return infos
 }
@@ -43,7 +53,7 @@ func (g *Gateway) Servers() []ServerInfo {
 func (g *Gateway) Tools() *catalog.Snapshot { return g.setup.Load().catalog().Tools }
 
 // View returns the local user's view. It starts no server.
-func (g *Gateway) View() *discovery.View { return g.setup.Load().viewFor(downstream.Identity{}) }
+func (g *Gateway) View() *discovery.View { return g.setup.Load().viewFor(downstream.Identity{}, nil) }
 
 // Analytics sums up counters against the known tools.
 func (g *Gateway) Analytics(counters usage.Counters) usage.Analytics {
@@ -61,11 +71,7 @@ func (g *Gateway) Load(ctx context.Context, fresh bool) {
 	var all sync.WaitGroup
 	for _, b := range g.setup.Load().backends {
 		if fresh || b.Status().Listing == nil {
-			all.Go(func() {
-				if b.Start(ctx) == nil { // a failure shows in its status
-					b.RefreshAll(ctx, false)
-				}
-			})
+			all.Go(func() { _ = b.Load(ctx) }) // a failure shows in its status
 		}
 	}
 	all.Wait()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
@@ -27,9 +28,18 @@ func (x *exchange) list(ctx context.Context) (json.RawMessage, error) {
 	if x.req.Params.Text("cursor") != "" {
 		return nil, rpc.Errorf(rpc.CodeInvalidParams, "the cursor is not one of this server's; list again without it")
 	}
-	if method != rpc.ListTools || x.setup.listNeedsTools {
+	if method != rpc.ListTools || x.setup.listNeedsTools || discovery.ShowsApps(x.req.Capabilities) {
 		x.setup.await(ctx)
 	}
+	// The client takes us for the server, so it waits as long for its tools, and hears why there are none.
+	for _, b := range x.setup.backends {
+		if x.setup.transparent && b.Status().Listing == nil {
+			if err := b.Start(ctx, x.caller.Caller); err != nil {
+				return nil, err
+			}
+		}
+	}
+	x.recheck(ctx)
 	view := x.view()
 	var entries []json.RawMessage
 	if method == rpc.ListTools {
@@ -38,7 +48,7 @@ func (x *exchange) list(ctx context.Context) (json.RawMessage, error) {
 		x.refresh(ctx, view, method)
 		entries = x.setup.entries(view, method)
 	}
-	x.peer.listener.told(method, entries)
+	x.peer.listener.told(method, entries, x.req.Capabilities)
 	x.review(false) // in case the list is out of date already
 	return rawjson.Object{{Key: upstream.ListField(method), Value: rawjson.Array(entries)}}.JSON(), nil
 }
@@ -62,11 +72,11 @@ func (s *setup) entries(view *discovery.View, method string) (entries []json.Raw
 	if method == rpc.ListTools {
 		return view.Definitions()
 	}
-	key, seen := entryKey(method), map[string]bool{}
+	key, seen := upstream.EntryKey(method), map[string]bool{}
 	for _, b := range s.usable(view) {
 		var own []string
 		for _, raw := range b.listed(method) {
-			entry := rawjson.ObjectOf(raw)
+			entry := mendEntry(rawjson.ObjectOf(raw), key)
 			switch name := entry.Text(key); {
 			case name == "":
 			case method == rpc.ListPrompts:
@@ -74,7 +84,7 @@ func (s *setup) entries(view *discovery.View, method string) (entries []json.Raw
 			case seen[name]:
 				entries = append(entries, entry.With(key, rawjson.Quote(b.alias()+name)).JSON())
 			default:
-				entries, own = append(entries, raw), append(own, name)
+				entries, own = append(entries, entry.JSON()), append(own, name)
 			}
 		}
 		for _, name := range own {
@@ -84,15 +94,21 @@ func (s *setup) entries(view *discovery.View, method string) (entries []json.Raw
 	return entries
 }
 
-// entryKey returns the field that identifies an entry of a list.
-func entryKey(method string) string {
-	switch method {
-	case rpc.ListResources:
-		return "uri"
-	case rpc.ListTemplates:
-		return "uriTemplate"
+// mendEntry gives a prompt or a resource the types that clients insist on.
+func mendEntry(entry rawjson.Object, key string) rawjson.Object {
+	arguments := entry.Array("arguments")
+	for i, argument := range arguments {
+		mended, _ := catalog.Mend(rawjson.ObjectOf(argument))
+		arguments[i] = mended.JSON()
 	}
-	return "name"
+	if arguments != nil {
+		entry = entry.With("arguments", rawjson.Array(arguments))
+	}
+	if !rawjson.IsString(entry.Get("name")) {
+		entry = entry.With("name", entry.Get(key))
+	}
+	entry, _ = catalog.Mend(entry)
+	return entry
 }
 
 func (b *backend) listed(method string) []json.RawMessage {
@@ -104,7 +120,7 @@ func (b *backend) listed(method string) []json.RawMessage {
 
 func (b *backend) lists(method, name string) bool {
 	for _, raw := range b.listed(method) {
-		if rawjson.ObjectOf(raw).Text(entryKey(method)) == name {
+		if rawjson.ObjectOf(raw).Text(upstream.EntryKey(method)) == name {
 			return true
 		}
 	}

@@ -62,7 +62,7 @@ func (p *parkedCall) Notify(method string, params json.RawMessage) {
 
 // Ask implements [upstream.Client].
 func (p *parkedCall) Ask(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
-	if err := downstream.CanAsk(p.capabilities, method); err != nil {
+	if err := downstream.CanAsk(p.capabilities, method, params); err != nil {
 		return nil, err
 	}
 	if rpc.CapabilityFor(method) == "" {
@@ -82,26 +82,26 @@ func (p *parkedCall) Ask(ctx context.Context, method string, params json.RawMess
 	}
 }
 
-// parkOrDo runs a modern client's request up to its result or its next question.
+// parkOrSend runs a modern client's request up to its result or its next question.
 // For a question it returns the id under which the call is parked.
-func (x *exchange) parkOrDo(ctx context.Context, b *backend, req *upstream.Request, r *round) (result json.RawMessage, parked string, err error) {
+func (d *rounds) parkOrSend(ctx context.Context, to route, req *upstream.Request) (result json.RawMessage, parked string, err error) {
 	var p *parkedCall
 	switch caps := req.Capabilities; {
-	case r.Parked != "":
-		if p = x.parked.take(x.req.Owner, r.Parked); p == nil {
-			return nil, "", &upstream.Failure{Server: b.Name, Cause: "the call that asked the question is no longer waiting here, and may have taken partial effect; make it again"}
+	case d.Parked != "":
+		if p = d.parked.take(d.req.Owner, d.Parked); p == nil {
+			return nil, "", to.failure("the call that asked the question is no longer waiting here, and may have taken partial effect; make it again")
 		}
-		if answer := rawjson.ObjectOf(r.answers).Get(questionKey); answer != nil {
+		if answer := rawjson.ObjectOf(d.answers).Get(questionKey); answer != nil {
 			p.open.answer <- answer
 			p.open = nil
 		}
 	case !caps.Has("elicitation") && !caps.Has("sampling") && !caps.Has("roots"):
-		result, err = b.Do(ctx, req)
+		result, err = to.send(ctx, req)
 		return result, "", err
 	default:
-		p = x.startParkable(ctx, b, req)
+		p = d.startParkable(ctx, to, req)
 	}
-	p.current.Store(x.req)
+	p.current.Store(d.req)
 	defer p.current.Store(nil)
 	if p.open == nil {
 		select {
@@ -113,22 +113,22 @@ func (x *exchange) parkOrDo(ctx context.Context, b *backend, req *upstream.Reque
 		case p.open = <-p.questions:
 		}
 	}
-	result = inputRequired(questionKey, p.open.method, p.open.params).JSON()
-	if parked = x.parked.put(x.req.Owner, p); parked == "" {
+	result = inputRequired(nil, questionKey, p.open.method, p.open.params).JSON()
+	if parked = d.parked.put(d.req.Owner, p); parked == "" {
 		p.cancel()
-		return nil, "", &upstream.Failure{Server: b.Name, Cause: "too many of your calls are waiting for answers, so this one was cancelled"}
+		return nil, "", to.failure("too many of your calls are waiting for answers, so this one was cancelled")
 	}
 	return result, parked, nil
 }
 
-func (x *exchange) startParkable(ctx context.Context, b *backend, req *upstream.Request) *parkedCall {
+func (d *rounds) startParkable(ctx context.Context, to route, req *upstream.Request) *parkedCall {
 	p := &parkedCall{capabilities: req.Capabilities, questions: make(chan *question), done: make(chan struct{})}
-	p.current.Store(x.req)
+	p.current.Store(d.req)
 	ctx, p.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	req.Client = p
 	go func() {
 		defer p.cancel()
-		p.result, p.err = b.Do(ctx, req)
+		p.result, p.err = to.send(ctx, req)
 		close(p.done)
 	}()
 	return p

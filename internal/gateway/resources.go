@@ -12,7 +12,6 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
-	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
@@ -42,7 +41,7 @@ func (x *exchange) locate(ctx context.Context, uri string) []place {
 	}
 	servers := slices.DeleteFunc(x.setup.usable(x.view()), func(b *backend) bool { return !b.supports("resources") })
 	for _, b := range servers {
-		if len(servers) == 1 || b.Status().State == upstream.Running {
+		if len(servers) == 1 || b.Serves(x.caller.Caller) {
 			places = append(places, place{b, uri, len(servers) > 1})
 		}
 	}
@@ -56,6 +55,11 @@ func (x *exchange) listedPlaces(uri string) (places []place) {
 			return []place{{b, own, false}}
 		}
 		if b.lists(rpc.ListResources, uri) || b.lists(rpc.ListTemplates, uri) {
+			return []place{{b, uri, false}}
+		}
+	}
+	for _, t := range x.setup.catalog().Tools.Tools { // a server need not list its tools' views
+		if b := x.setup.backend(t.Server); t.ViewURI == uri && slices.Contains(servers, b) {
 			return []place{{b, uri, false}}
 		}
 	}
@@ -108,12 +112,12 @@ func (x *exchange) tryPlaces(ctx context.Context, uri string, try func(context.C
 func (x *exchange) readResource(ctx context.Context) (result json.RawMessage, err error) {
 	defer x.observeRelay(time.Now(), &err)
 	uri := x.req.Params.Text("uri")
-	round, err := x.resume(ctx, uri)
-	if err != nil {
+	d := x.dialogue()
+	if err := d.begin(ctx, uri); err != nil {
 		return nil, err
 	}
 	err = x.tryPlaces(ctx, uri, func(ctx context.Context, p place) (err error) {
-		if result, err = x.forward(ctx, p.backend, x.req.Params.With("uri", rawjson.Quote(p.uri)), nil, round); err == nil && p.uri != uri {
+		if result, err = d.relay(ctx, route{p.Name, p.Do}, x.request(x.req.Method, x.req.Params.With("uri", rawjson.Quote(p.uri)))); err == nil && p.uri != uri {
 			result = renameContents(result, p.uri, uri)
 		}
 		return err
@@ -173,18 +177,18 @@ func (x *exchange) getPrompt(ctx context.Context) (_ json.RawMessage, err error)
 	if err != nil {
 		return nil, err
 	}
-	round, err := x.resume(ctx, name)
-	if err != nil {
+	d := x.dialogue()
+	if err := d.begin(ctx, name); err != nil {
 		return nil, err
 	}
-	return x.forward(ctx, b, x.req.Params.With("name", rawjson.Quote(own)), nil, round)
+	return d.relay(ctx, route{b.Name, b.Do}, x.request(x.req.Method, x.req.Params.With("name", rawjson.Quote(own))))
 }
 
 func (x *exchange) complete(ctx context.Context) (result json.RawMessage, err error) {
 	ref := x.req.Params.Object("ref")
 	ask := func(ctx context.Context, b *backend, key, own string) (err error) {
 		params := x.req.Params.With("ref", ref.With(key, rawjson.Quote(own)).JSON())
-		result, err = b.Do(ctx, x.upstreamRequest(params, nil))
+		result, err = b.Do(ctx, x.request(x.req.Method, params))
 		// The gateway offered completions, so a server without them just has none to give.
 		if coded := (*rpc.Error)(nil); errors.As(err, &coded) && coded.Code == rpc.CodeMethodNotFound {
 			result, err = json.RawMessage(`{"completion":{"values":[]}}`), nil
@@ -205,7 +209,7 @@ func (x *exchange) complete(ctx context.Context) (result json.RawMessage, err er
 func (x *exchange) setLevel(ctx context.Context) error {
 	var all sync.WaitGroup
 	for _, b := range x.setup.usable(x.view()) {
-		all.Go(func() { b.SetLogLevel(ctx, x.req.LogLevel) })
+		all.Go(func() { b.SetLogLevel(ctx, x.caller.Caller) })
 	}
 	all.Wait()
 	return nil

@@ -1,65 +1,125 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
 	"github.com/mcpack-dev/mcpack/internal/results"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
-func (x *exchange) shrink(ctx context.Context, view *discovery.View, tool *catalog.Tool, call discovery.Call, raw json.RawMessage) json.RawMessage {
-	out := x.shrinker.Shrink(ctx, results.Call{
-		Owner: x.req.Owner, Name: tool.Name, Tool: tool.Original, Description: tool.Description, Arguments: call.Arguments, Budget: x.setup.budget(tool),
+// shrink replaces a big result by a preview, where it is the model that reads it.
+func (v *visit) shrink(ctx context.Context, tool *catalog.Tool, call discovery.Call, raw json.RawMessage) json.RawMessage {
+	// Codex's scripts parse what they get, and cut for themselves what they print.
+	if strings.HasPrefix(v.meta.Text("callId"), "exec-") {
+		return raw
+	}
+	if call.Via != "" || !discovery.ShowsApps(v.caller.Capabilities) {
+		return v.preview(ctx, tool, call, raw)
+	}
+	// A view knows its server's tools by their bare names, and a model by the listed ones.
+	if fromView := tool.AppOnly || call.Name == tool.Original && call.Name != tool.Name; fromView {
+		return raw
+	}
+	if tool.ViewURI == "" {
+		return v.preview(ctx, tool, call, raw)
+	}
+	// The view draws the structured content or, if there is none, the content.
+	result := rawjson.ObjectOf(raw)
+	if !result.Has("structuredContent") {
+		return raw
+	}
+	rest := v.preview(ctx, tool, call, result.Without("structuredContent").JSON())
+	return rawjson.ObjectOf(rest).With("structuredContent", result.Get("structuredContent")).JSON()
+}
+
+func (v *visit) preview(ctx context.Context, tool *catalog.Tool, call discovery.Call, raw json.RawMessage) json.RawMessage {
+	out := v.shrinker.Shrink(ctx, results.Call{
+		Owner: v.caller.Owner, Name: tool.Name, Tool: tool.Original, Description: tool.Description, Arguments: call.Arguments, Budget: v.setup.budget(tool),
 	}, raw)
 	if out.ID != "" {
-		view.Tally.Add(usage.Shrunk, "", 1)
-		view.Tally.Add(usage.OriginalTokens, "", out.OriginalTokens)
-		view.Tally.Add(usage.PreviewTokens, "", out.SentTokens)
+		tally := v.view().Tally
+		tally.Add(usage.Shrunk, "", 1)
+		tally.Add(usage.OriginalTokens, "", out.OriginalTokens)
+		tally.Add(usage.PreviewTokens, "", out.SentTokens)
 	}
 	return out.Result
 }
 
-func (x *exchange) readResult(ctx context.Context, call discovery.Call, start time.Time) (json.RawMessage, error) {
-	if reader := x.farReader(ctx, call); reader != "" {
+// budget returns the most tokens that a result of t may hold; 0 for any number.
+func (s *setup) budget(t *catalog.Tool) int {
+	b := s.backend(t.Server)
+	if t.Builtin || b != nil && b.shadowsReader.Load() {
+		return 0 // the built-in tools page for themselves, and a preview needs our read_result
+	}
+	budget, best := s.cfg.Results.MaxTokens, ""
+	if b != nil && b.def.Results.MaxTokens != nil { // a task may outlast its server's entry
+		budget = *b.def.Results.MaxTokens
+	}
+	for pattern, tokens := range s.cfg.Results.Tools {
+		if cmp.Or(len(pattern)-len(best), strings.Compare(pattern, best)) > 0 && policy.Glob(pattern, t.Name) {
+			budget, best = tokens, pattern
+		}
+	}
+	return budget
+}
+
+func (s *setup) storesResults() bool {
+	return s.cfg.Results.MaxTokens > 0 || slices.ContainsFunc(slices.Collect(maps.Values(s.cfg.Results.Tools)), func(n int) bool { return n > 0 }) ||
+		slices.ContainsFunc(s.backends, func(b *backend) bool { return b.def.Results.MaxTokens != nil && *b.def.Results.MaxTokens > 0 })
+}
+
+func readResult(ctx context.Context, v *visit, call Call) (Result, error) {
+	start := time.Now()
+	if reader := v.farReader(ctx, call); reader != "" && reader != call.Name {
 		call.Name = reader
-		return x.run(ctx, call, start)
+		return v.invoke(ctx, call)
 	}
 	permitted := func(name string) bool {
-		if !x.setup.roles.Configured() {
+		if !v.setup.roles.Configured() {
 			return true
 		}
-		view, err := x.viewWith(ctx, name) // another replica may have made the result
+		view, err := v.viewWith(ctx, name) // another replica may have made the result
 		return err == nil && view.Tools.Lookup(name) != nil
 	}
-	out := x.shrinker.Read(ctx, x.req.Owner, call.Arguments, permitted, x.setup.cfg.Results.MaxTokens)
-	tally := x.view().Tally
+	out := v.shrinker.Read(ctx, v.caller.Owner, call.Arguments, permitted, v.setup.cfg.Results.MaxTokens)
+	tally := v.view().Tally
 	tally.Add(usage.Reads, "", 1)
-	if tally.Add(usage.ReadTokens, "", out.SentTokens); out.ID == "" {
-		x.observe(call.Name, Failed, start)
-	} else {
-		x.observe(call.Name, OK, start)
+	tally.Add(usage.ReadTokens, "", out.SentTokens)
+	outcome := OK
+	if out.ID == "" {
+		outcome = Failed
 	}
-	return out.Result, nil
+	v.observe(call.Name, outcome, start)
+	return Result{JSON: out.Result}, nil
 }
 
 // noteFarResult remembers a result that an upstream mcpack has stored. Its
 // preview tells the model to call read_result, which then means that server's.
-func (x *exchange) noteFarResult(ctx context.Context, tool *catalog.Tool, result json.RawMessage) {
-	if id, b := rawjson.ObjectOf(rawjson.Field(result, "_meta")).Object("mcpack/result").Text("id"), x.setup.backend(tool.Server); id != "" && b != nil {
-		reader := map[string]string{"reader": discovery.WrappedName(b.prefix + discovery.ReadResultTool)}
-		_ = x.opts.Store.SaveSession(ctx, x.req.Owner, farKey(id), reader, x.setup.cfg.Results.TTL) // the tool can still be called by that name
+func (v *visit) noteFarResult(ctx context.Context, tool *catalog.Tool, result json.RawMessage) {
+	if id, b := rawjson.ObjectOf(rawjson.Field(result, "_meta")).Object("mcpack/result").Text("id"), v.setup.backend(tool.Server); id != "" && b != nil {
+		reader := discovery.WrappedName(b.prefix + discovery.ReadResultTool)
+		_ = v.opts.Store.PutRecord(ctx, v.caller.Owner, farKey(id), []byte(reader), v.setup.cfg.Results.TTL) // the tool can still be called by that name
 	}
 }
 
 // farReader returns the upstream tool that has the result, or "" if it is ours.
-func (x *exchange) farReader(ctx context.Context, call discovery.Call) string {
-	fields, _ := x.opts.Store.LoadSession(ctx, x.req.Owner, farKey(rawjson.ObjectOf(call.Arguments).Text("id")), x.setup.cfg.Results.TTL)
+func (v *visit) farReader(ctx context.Context, call Call) string {
+	key := farKey(rawjson.ObjectOf(call.Arguments).Text("id"))
+	if reader, _ := v.opts.Store.GetRecord(ctx, v.caller.Owner, key); reader != nil {
+		return string(reader)
+	}
+	// The first release keeps these as sessions, and may be a replica beside this one.
+	fields, _ := v.opts.Store.LoadSession(ctx, v.caller.Owner, key, v.setup.cfg.Results.TTL)
 	return fields["reader"]
 }
 

@@ -2,10 +2,9 @@ package gateway
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
-	"fmt"
-	"slices"
+	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
@@ -14,17 +13,12 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
-const (
-	// statePrefix marks a requestState as a handle of ours.
-	statePrefix = "mcpack_"
-	roundTTL    = downstream.AnswerTime
-	// maxRounds stops a server that never runs out of questions.
-	maxRounds = 32
-)
+// statePrefix marks a requestState as a handle of ours.
+const statePrefix = "mcpack_"
 
 // A round is where a modern client's request stands in an exchange of questions
-// and answers. Between rounds it is in the store, under its owner, so that any
-// replica can go on and no other caller can.
+// and answers. Between rounds it is a record of its owner, so that any replica
+// can go on and no other caller can.
 type round struct {
 	// Subject is the request that the round belongs to.
 	Subject string `json:"subject"`
@@ -35,130 +29,98 @@ type round struct {
 	Upstream string `json:"upstream,omitempty"`
 	// Parked names a legacy server's call that is waiting for the answers.
 	Parked string `json:"parked,omitempty"`
+	// Visits are the keys of the URLs that a legacy server wants visited before it takes the request.
+	Visits []string `json:"visits,omitempty"`
+}
 
+// once reports whether the round carries a yes, which runs one call.
+func (r round) once() bool { return r.Asked != "" || r.Confirmed != "" }
+
+// rounds is the dialogue with a modern client, which answers by making its request again.
+type rounds struct {
+	*Gateway
+	req *downstream.Request
+	round
 	answers json.RawMessage
 }
 
-func (r *round) first() bool { return r.Upstream == "" && r.Parked == "" && r.answers == nil }
+func (d *rounds) first() bool { return d.Upstream == "" && d.Parked == "" && d.answers == nil }
 
-// resume finds the round that the request goes on from, or starts one.
-func (x *exchange) resume(ctx context.Context, name string) (*round, error) {
-	r := &round{Subject: x.req.Method + " " + name}
-	if !x.req.Modern {
-		return r, nil
+// begin finds the round that the request goes on from, or starts one.
+func (d *rounds) begin(ctx context.Context, subject string) error {
+	d.Subject, d.answers = d.req.Method+" "+subject, d.req.Params.Get("inputResponses")
+	state := d.req.Params.Text("requestState")
+	if state == "" || d.req.Owner == "" && !strings.HasPrefix(state, statePrefix) {
+		d.Upstream = state
+		return nil
 	}
-	state := x.req.Params.Text("requestState")
-	r.answers = x.req.Params.Get("inputResponses")
-	if state == "" || x.req.Owner == "" && !strings.HasPrefix(state, statePrefix) {
-		r.Upstream = state
-		return r, nil
-	}
-	fields, _ := x.rounds.LoadSession(ctx, x.req.Owner, state, roundTTL)
-	if shared, _ := x.opts.Store.LoadSession(ctx, x.req.Owner, state, roundTTL); shared != nil {
-		fields = shared // with the store away, this replica's copy serves
-	}
-	saved := round{answers: r.answers}
-	if json.Unmarshal([]byte(fields["round"]), &saved) != nil || saved.Subject != r.Subject {
-		return nil, rpc.Errorf(rpc.CodeInvalidParams, "the requestState is unknown or has expired; make the request again without it")
-	}
-	if saved.Asked != "" || saved.Confirmed != "" { // one yes runs one call
-		x.keep(ctx, state, "")
-	}
-	return &saved, nil
+	saved, err := d.loadRound(ctx, d.req.Owner, state, d.Subject)
+	d.round = saved
+	return err
 }
 
-func (x *exchange) keep(ctx context.Context, state, value string) {
-	fields := map[string]string{"round": value}
-	_ = x.rounds.SaveSession(ctx, x.req.Owner, state, fields, roundTTL) // memory cannot fail
-	_ = x.opts.Store.SaveSession(ctx, x.req.Owner, state, fields, roundTTL)
-}
-
-// suspend stores r, and returns result with the handle to it.
-func (x *exchange) suspend(ctx context.Context, r round, result rawjson.Object) json.RawMessage {
-	state := statePrefix + rand.Text()
-	x.keep(ctx, state, string(rawjson.Must(r)))
-	return result.With("requestState", rawjson.Quote(state)).JSON()
-}
-
-// inputRequired is a result that asks one question.
-func inputRequired(key, method string, params json.RawMessage) rawjson.Object {
-	if params == nil {
-		params = json.RawMessage("{}")
+func (d *rounds) confirm(ctx context.Context, digest string, form json.RawMessage) (bool, json.RawMessage, error) {
+	if d.Confirmed == digest {
+		return true, nil, nil
 	}
-	request := rawjson.Object{{Key: "method", Value: rawjson.Quote(method)}, {Key: "params", Value: params}}
-	return rawjson.Object{
-		{Key: "resultType", Value: rawjson.Quote("input_required")},
-		{Key: "inputRequests", Value: rawjson.Object{{Key: key, Value: request.JSON()}}.JSON()},
+	answer := rawjson.ObjectOf(d.answers).Get(confirmKey)
+	if d.Asked != digest || rawjson.IsNull(answer) {
+		return false, d.suspend(ctx, round{Asked: digest}, inputRequired(nil, confirmKey, rpc.Elicit, form)), nil
 	}
+	d.answers, d.Confirmed = nil, digest
+	return accepts(answer), nil, nil
 }
 
-// withRound returns params as a round of a modern server's exchange.
-func withRound(params rawjson.Object, answers json.RawMessage, state string) rawjson.Object {
-	if params = params.With("inputResponses", answers); state == "" {
-		return params.Without("requestState")
-	}
-	return params.With("requestState", rawjson.Quote(state))
+// suspend stores next, and returns result with the handle to it.
+func (d *rounds) suspend(ctx context.Context, next round, result rawjson.Object) json.RawMessage {
+	next.Subject = d.Subject
+	return result.With("requestState", rawjson.Quote(d.saveRound(ctx, d.req.Owner, next))).JSON()
 }
 
-// withoutLookalikes drops the keys that differ from the given ones only in
-// letter case. Go's decoder would let "Name" overrule the name that was checked.
-func withoutLookalikes(o rawjson.Object, keys ...string) rawjson.Object {
-	for _, m := range o {
-		if slices.ContainsFunc(keys, func(key string) bool { return m.Key != key && strings.EqualFold(m.Key, key) }) {
-			o = o.Without(m.Key)
+func (d *rounds) relay(ctx context.Context, to route, req *upstream.Request) (json.RawMessage, error) {
+	for _, key := range d.Visits {
+		if !accepts(rawjson.ObjectOf(d.answers).Get(key)) {
+			return nil, to.failure("it needs the user to open a page first, and the user did not agree to")
 		}
 	}
-	return o
-}
-
-func (x *exchange) upstreamRequest(params rawjson.Object, schema json.RawMessage) *upstream.Request {
-	params = withoutLookalikes(params, "name", "arguments", "uri", "ref", "_meta", "requestState", "inputResponses")
-	return &upstream.Request{
-		Method: x.req.Method, Params: params, Schema: schema, Client: x.req, Modern: x.req.Modern,
-		Capabilities: x.req.Capabilities, LogLevel: x.req.LogLevel, Owner: x.req.Owner, Peer: x.req.Client.ID,
+	req.Params = withRound(req.Params, d.answers, d.Upstream)
+	if d.Visits != nil {
+		req.Params = withRound(req.Params, nil, "")
 	}
-}
-
-// forward relays a request that may bring questions, between any two generations.
-func (x *exchange) forward(ctx context.Context, b *backend, params rawjson.Object, schema json.RawMessage, r *round) (json.RawMessage, error) {
-	req := x.upstreamRequest(withRound(params, r.answers, r.Upstream), schema)
-	if !x.req.Modern {
-		return x.answerRounds(ctx, b, req)
+	raw, parked, err := d.parkOrSend(ctx, to, req)
+	if coded, ok := errors.AsType[*rpc.Error](err); ok && coded.Code == rpc.CodeURLElicitation {
+		return d.askForVisits(ctx, coded)
 	}
-	raw, parked, err := x.parkOrDo(ctx, b, req, r)
-	if err != nil {
-		return nil, err
-	}
-	if !rpc.NeedsInput(raw) {
-		return raw, nil
+	if err != nil || !rpc.NeedsInput(raw) {
+		return raw, err
 	}
 	result := rawjson.ObjectOf(raw)
-	next := round{Subject: r.Subject, Confirmed: r.Confirmed, Upstream: result.Text("requestState"), Parked: parked}
-	if x.req.Owner == "" && next.Confirmed == "" && parked == "" && !strings.HasPrefix(next.Upstream, statePrefix) {
+	next := round{Confirmed: d.Confirmed, Upstream: result.Text("requestState"), Parked: parked}
+	if d.req.Owner == "" && next.Confirmed == "" && parked == "" && !strings.HasPrefix(next.Upstream, statePrefix) {
 		return raw, nil // there is nothing to add and no one to keep it from
 	}
-	return x.suspend(ctx, next, result), nil
+	return d.suspend(ctx, next, result), nil
 }
 
-// answerRounds puts a modern server's questions to a legacy client, round after round.
-func (x *exchange) answerRounds(ctx context.Context, b *backend, req *upstream.Request) (json.RawMessage, error) {
-	for range maxRounds {
-		raw, err := b.Do(ctx, req)
-		if err != nil || !rpc.NeedsInput(raw) {
-			return raw, err
+// askForVisits turns a legacy server's refusal, until the user has been to some URLs, into a round.
+func (d *rounds) askForVisits(ctx context.Context, refusal *rpc.Error) (json.RawMessage, error) {
+	next := round{Confirmed: d.Confirmed}
+	var result rawjson.Object
+	for i, visit := range rawjson.ObjectOf(refusal.Data).Array("elicitations") {
+		if downstream.CanAsk(d.req.Capabilities, rpc.Elicit, visit) != nil {
+			return nil, refusal
 		}
-		result, answers := rawjson.ObjectOf(raw), rawjson.Object{}
-		for _, m := range result.Object("inputRequests") {
-			question := rawjson.ObjectOf(m.Value)
-			answer, err := x.req.Ask(ctx, question.Text("method"), question.Get("params"))
-			if err != nil {
-				return nil, &upstream.Failure{Server: b.Name, Cause: fmt.Sprintf("it needs an answer to %s, and %v", question.Text("method"), err)}
-			}
-			answers = answers.With(m.Key, answer)
-		}
-		next := *req
-		next.Params = withRound(req.Params, answers.JSON(), result.Text("requestState"))
-		req = &next
+		next.Visits = append(next.Visits, "url"+strconv.Itoa(i))
+		result = inputRequired(result, next.Visits[i], rpc.Elicit, visit)
 	}
-	return nil, &upstream.Failure{Server: b.Name, Cause: fmt.Sprintf("it still asked for input after %d rounds", maxRounds)}
+	if result == nil {
+		return nil, refusal
+	}
+	return d.suspend(ctx, next, result), nil
+}
+
+// inputRequired returns result with one more question, less what only the legacy generation has.
+func inputRequired(result rawjson.Object, key, method string, params json.RawMessage) rawjson.Object {
+	request := rawjson.Object{{Key: "method", Value: rawjson.Quote(method)}, {Key: "params", Value: rawjson.ObjectOf(params).Without("elicitationId").JSON()}}
+	return result.With("resultType", rawjson.Quote("input_required")).With("inputRequests", result.Object("inputRequests").With(key, request.JSON()).JSON())
 }

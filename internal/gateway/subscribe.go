@@ -23,8 +23,8 @@ func errTooManySubscriptions() error {
 func (x *exchange) watch(ctx context.Context, uri string, notify func(method string, params json.RawMessage)) (end func(), err error) {
 	g, client := x.Gateway, x.req.Client
 	err = x.tryPlaces(ctx, uri, func(ctx context.Context, p place) (err error) {
-		end, err = p.Subscribe(ctx, x.upstreamRequest(nil, nil), p.uri, func(params json.RawMessage) {
-			if g.setup.Load().viewFor(client.Identity()).MayUse(p.identity()) {
+		end, err = p.Subscribe(ctx, x.caller.Caller, p.uri, func(params json.RawMessage) {
+			if g.setup.Load().viewFor(client.Identity(), nil).MayUse(p.identity()) {
 				notify(rpc.ResourceUpdated, renameURI(params, p.uri, uri))
 			}
 		})
@@ -105,7 +105,7 @@ func (x *exchange) followLists(l *listener, wanted rawjson.Object) (agreed rawjs
 	} {
 		if wanted.Bool(list.flag) {
 			agreed = agreed.With(list.flag, json.RawMessage("true"))
-			l.told(list.method, x.setup.entries(view, list.method))
+			l.told(list.method, x.setup.entries(view, list.method), x.req.Capabilities)
 		}
 	}
 	x.review(false) // in case a list is out of date already

@@ -42,6 +42,8 @@ func Mirrors(method string, params rawjson.Object) []Mirror {
 		return append(mirrors, Mirror{HeaderName, params.Text("name"), true})
 	case ReadResource:
 		return append(mirrors, Mirror{HeaderName, params.Text("uri"), true})
+	case GetTask, UpdateTask, CancelTask:
+		return append(mirrors, Mirror{HeaderName, params.Text("taskId"), true})
 	}
 	return mirrors
 }

@@ -24,6 +24,7 @@ const (
 	CodeHeaderMismatch     = -32020
 	CodeMissingCapability  = -32021
 	CodeUnsupportedVersion = -32022
+	CodeURLElicitation     = -32042 // 2025-11-25 only
 )
 
 // An Error is a JSON-RPC error object.

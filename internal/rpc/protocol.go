@@ -42,6 +42,10 @@ const (
 	Elicit        = "elicitation/create"
 	Sample        = "sampling/createMessage"
 	ListRoots     = "roots/list"
+	GetTask       = "tasks/get"
+	CancelTask    = "tasks/cancel"
+	UpdateTask    = "tasks/update" // modern only
+	TaskResult    = "tasks/result" // legacy only
 )
 
 // The methods of notifications.
@@ -55,6 +59,8 @@ const (
 	ResourcesChanged = "notifications/resources/list_changed"
 	ResourceUpdated  = "notifications/resources/updated"
 	RootsChanged     = "notifications/roots/list_changed"
+	TaskStatus       = "notifications/tasks/status"
+	ElicitationDone  = "notifications/elicitation/complete"
 	Acknowledged     = "notifications/subscriptions/acknowledged"
 )
 
@@ -66,6 +72,12 @@ const (
 	MetaLogLevel     = "io.modelcontextprotocol/logLevel"
 	MetaServerInfo   = "io.modelcontextprotocol/serverInfo"
 	MetaSubscription = "io.modelcontextprotocol/subscriptionId"
+)
+
+// The extensions that change what is relayed.
+const (
+	TasksExtension = "io.modelcontextprotocol/tasks"
+	AppsExtension  = "io.modelcontextprotocol/ui"
 )
 
 // WithMeta returns o with its _meta replaced, or removed if meta is empty.

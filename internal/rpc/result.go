@@ -58,3 +58,8 @@ func ResultText(result rawjson.Object) string {
 	}
 	return string(text)
 }
+
+// WithText returns a tool's result with one more block of text.
+func WithText(result rawjson.Object, text string) rawjson.Object {
+	return result.With("content", rawjson.Array(append(result.Array("content"), TextBlock(text))))
+}

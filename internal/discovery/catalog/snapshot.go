@@ -17,9 +17,10 @@ type Snapshot struct {
 	// Tools is sorted by name. A [rank.Hit] refers to a position in it.
 	Tools []*Tool
 
-	servers map[string]bool
-	names   func() *names
-	index   func() *rank.Index
+	servers  map[string]bool
+	names    func() *names
+	index    func() *rank.Index
+	forModel func() *Snapshot
 }
 
 // New makes a snapshot. Of tools that share a name, the first is kept.
@@ -33,8 +34,12 @@ func New(tools []*Tool) *Snapshot {
 	}
 	s.names = sync.OnceValue(func() *names { return newNames(s.Tools) })
 	s.index = sync.OnceValue(s.buildIndex)
+	s.forModel = sync.OnceValue(func() *Snapshot { return s.Filter(func(t *Tool) bool { return !t.AppOnly }) })
 	return s
 }
+
+// ForModel returns the snapshot without the tools that only an app's view may call.
+func (s *Snapshot) ForModel() *Snapshot { return s.forModel() }
 
 // Filter returns the snapshot of the tools that keep accepts: s itself if that is all.
 func (s *Snapshot) Filter(keep func(*Tool) bool) *Snapshot {

@@ -3,11 +3,13 @@
 package catalog
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -31,8 +33,18 @@ type Tool struct {
 	ReadOnly bool
 	// Builtin marks mcpack's own tools, which a client would not have without it.
 	Builtin bool
-	// Fault says what was wrong with the input schema, if it had to be replaced.
+	// AppOnly is a tool for an MCP App's view, and not for the model.
+	AppOnly bool
+	// ViewURI is the resource that shows the tool's results, if it has one.
+	ViewURI string
+	// Interactive is a tool whose server wants the user asked before each call.
+	Interactive bool
+	// TaskSupport is "optional" or "required" for a tool that runs as a task in protocol 2025-11-25.
+	TaskSupport string
+	// Fault says what was wrong with the input schema, if it had to be mended.
 	Fault string
+	// Dropped names the fields that were left out for having the wrong type.
+	Dropped []string
 
 	def        rawjson.Object
 	properties rawjson.Object
@@ -48,13 +60,20 @@ func Parse(def json.RawMessage) (*Tool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("tool definition is %w", err)
 	}
-	t := &Tool{Name: o.Text("name"), Title: o.Text("title"), Description: o.Text("description"), def: o, chars: utf8.RuneCount(def)}
+	o, dropped := Mend(o)
+	t := &Tool{Dropped: dropped, Name: o.Text("name"), Title: o.Text("title"), Description: o.Text("description"), def: o, chars: utf8.RuneCount(def)}
 	if t.Original = t.Name; t.Name == "" {
 		return nil, errors.New("tool definition has no name")
 	}
 	annotations := o.Object("annotations")
 	if t.ReadOnly = annotations.Bool("readOnlyHint"); t.Title == "" {
 		t.Title = annotations.Text("title")
+	}
+	meta := o.Object("_meta")
+	t.AppOnly, t.Interactive = AppOnly(meta.Object("ui").Get("visibility")), Interactive(meta.Get(InteractionKey))
+	t.ViewURI = cmp.Or(meta.Object("ui").Text("resourceUri"), meta.Text("ui/resourceUri"))
+	if support := o.Object("execution").Text("taskSupport"); support != "forbidden" {
+		t.TaskSupport = support
 	}
 	schema, fault := repairSchema(o.Get("inputSchema"))
 	if t.Fault = fault; fault != "" {
@@ -70,23 +89,18 @@ func Parse(def json.RawMessage) (*Tool, error) {
 	return t, nil
 }
 
-func repairSchema(raw json.RawMessage) (schema rawjson.Object, fault string) {
-	schema, err := rawjson.ParseObject(raw)
-	if err != nil {
-		fault = "its inputSchema is missing or not an object"
-	} else if schema.Text("type") != "object" {
-		fault = `its inputSchema lacks "type": "object"`
-	}
-	if fault != "" {
-		schema = schema.With("type", rawjson.Quote("object"))
-	}
-	if p := schema.Get("properties"); p != nil && !rawjson.IsObject(p) {
-		schema, fault = schema.Without("properties"), "the properties of its inputSchema are not an object"
-	}
-	if r := schema.Get("required"); r != nil && r[0] != '[' {
-		schema, fault = schema.Without("required"), "the required list of its inputSchema is not an array"
-	}
-	return schema, fault
+// InteractionKey is the key of a tool's _meta that has Claude Code ask before every call.
+const InteractionKey = "anthropic/requiresUserInteraction"
+
+// Interactive reads the value of [InteractionKey].
+func Interactive(value json.RawMessage) bool {
+	return !rawjson.IsNull(value) && string(value) != "false"
+}
+
+// AppOnly reads the value of a tool's _meta.ui.visibility.
+func AppOnly(visibility json.RawMessage) bool {
+	isModel := func(who json.RawMessage) bool { return rawjson.String(who) == "model" }
+	return !rawjson.IsNull(visibility) && !isModel(visibility) && !slices.ContainsFunc(rawjson.ArrayOf(visibility), isModel)
 }
 
 // Definition returns the definition as its server gave it, under t.Name and

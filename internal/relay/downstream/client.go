@@ -4,6 +4,7 @@
 package downstream
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -26,7 +27,7 @@ const AnswerTime = 30 * time.Minute
 
 // A Handler answers what clients ask.
 type Handler interface {
-	// Hello describes the server to a client that is opening. It must not block.
+	// Hello describes the server to a client that is opening.
 	Hello(*Request) Hello
 	// Handle answers a request. An error that is not an [*rpc.Error] becomes an internal one.
 	Handle(context.Context, *Request) (json.RawMessage, error)
@@ -69,6 +70,7 @@ type Client struct {
 	identity     Identity // of the latest request
 	initialized  bool
 	capabilities rawjson.Object
+	info         json.RawMessage
 	logLevel     string
 	running      map[string]context.CancelCauseFunc // its requests, by id
 	asked        map[string]chan *rpc.Message       // ours, by id
@@ -150,7 +152,7 @@ func (c *Client) ask(ctx context.Context, method string, params json.RawMessage,
 		delete(c.asked, id)
 	}()
 
-	if err := CanAsk(capabilities, method); err != nil {
+	if err := CanAsk(capabilities, method, params); err != nil {
 		return nil, err
 	}
 	if err := send(&rpc.Message{ID: json.RawMessage(id), Method: method, Params: params}); err != nil {
@@ -171,10 +173,15 @@ func (c *Client) ask(ctx context.Context, method string, params json.RawMessage,
 	return nil, errors.New("the client went away")
 }
 
-// CanAsk returns an error unless a client with these capabilities takes requests of that method.
-func CanAsk(capabilities rawjson.Object, method string) error {
+// CanAsk returns an error unless a client with these capabilities takes that request.
+func CanAsk(capabilities rawjson.Object, method string, params json.RawMessage) error {
 	if name := rpc.CapabilityFor(method); name != "" && !capabilities.Has(name) {
 		return rpc.Errorf(rpc.CodeMethodNotFound, "the client does not support %s", name)
+	}
+	// A client that names no mode takes forms.
+	modes, mode := capabilities.Object("elicitation"), cmp.Or(rawjson.ObjectOf(params).Text("mode"), "form")
+	if method == rpc.Elicit && !modes.Has(mode) && (mode != "form" || modes.Has("url")) {
+		return rpc.Errorf(rpc.CodeInvalidParams, "the client does not support elicitation in %s mode", mode)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package downstream
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,9 +24,13 @@ type Request struct {
 	Modern       bool
 	Capabilities rawjson.Object
 	LogLevel     string
+	// Info is the name and version that the client gives itself.
+	Info json.RawMessage
 	// Header is nil on stdio.
 	Header http.Header
 
+	// refusal, if set, is the answer to a request that there is no room for.
+	refusal *rpc.Error
 	// broken is closed when the request's stream is; nil on stdio.
 	broken <-chan struct{}
 	// send writes on the request's own stream, in order and before its response.
@@ -34,7 +39,7 @@ type Request struct {
 
 // Notify sends a notification that belongs to the request.
 func (r *Request) Notify(method string, params json.RawMessage) {
-	if r.Modern && method == rpc.Log && (r.LogLevel == "" || !loudEnough(params, r.LogLevel)) {
+	if r.Modern && (method == rpc.ElicitationDone || method == rpc.Log && (r.LogLevel == "" || !loudEnough(params, r.LogLevel))) {
 		return
 	}
 	if r.Modern || r.Client.wants(method, params) {
@@ -44,7 +49,7 @@ func (r *Request) Notify(method string, params json.RawMessage) {
 
 // Ask sends a legacy client a request that belongs to this one, and waits for the answer.
 func (r *Request) Ask(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
-	if err := CanAsk(r.Capabilities, method); err != nil {
+	if err := CanAsk(r.Capabilities, method, params); err != nil {
 		return nil, err
 	}
 	if r.Modern {
@@ -73,7 +78,7 @@ func (c *Client) accept(m *rpc.Message, r Request) job {
 		return nil
 	}
 	r.ID, r.Method, r.Params, r.Client = m.ID, m.Method, rawjson.ObjectOf(m.Params), c
-	if err := r.readMeta(); err != nil {
+	if err := cmp.Or(r.refusal, r.readMeta()); err != nil {
 		return refusal(m.ID, err)
 	}
 	key := rpc.Key(m.ID)
@@ -118,7 +123,7 @@ func (r *Request) readMeta() *rpc.Error {
 	case rpc.Initialize, rpc.Ping, rpc.SetLevel, rpc.Subscribe, rpc.Unsubscribe:
 		return rpc.Errorf(rpc.CodeMethodNotFound, "%s is not part of protocol %s", r.Method, rpc.Modern)
 	}
-	r.Capabilities, r.LogLevel = meta.Object(rpc.MetaCapabilities), meta.Text(rpc.MetaLogLevel)
+	r.Capabilities, r.LogLevel, r.Info = meta.Object(rpc.MetaCapabilities), meta.Text(rpc.MetaLogLevel), meta.Get(rpc.MetaClientInfo)
 	r.Params = rpc.WithMeta(r.Params, meta.Without(rpc.MetaVersion, rpc.MetaCapabilities, rpc.MetaClientInfo, rpc.MetaLogLevel))
 	return nil
 }
@@ -137,7 +142,7 @@ func (c *Client) legacyStep(r *Request) *rpc.Error {
 	case r.Method == rpc.Initialize && c.initialized:
 		return rpc.Errorf(rpc.CodeInvalidRequest, "the session is initialized already")
 	case r.Method == rpc.Initialize:
-		c.initialized, c.capabilities = true, r.Params.Object("capabilities")
+		c.initialized, c.capabilities, c.info = true, r.Params.Object("capabilities"), r.Params.Get("clientInfo")
 	case !c.initialized && r.Method != rpc.Ping:
 		return rpc.Errorf(rpc.CodeInvalidRequest, "send initialize first, or protocol %s in _meta", rpc.Modern)
 	case r.Method == rpc.SetLevel && rpc.Severity(r.Params.Text("level")) == 0:
@@ -145,7 +150,7 @@ func (c *Client) legacyStep(r *Request) *rpc.Error {
 	case r.Method == rpc.SetLevel:
 		c.logLevel = r.Params.Text("level")
 	}
-	r.Capabilities, r.LogLevel = c.capabilities, c.logLevel
+	r.Capabilities, r.LogLevel, r.Info = c.capabilities, c.logLevel, c.info
 	return nil
 }
 

@@ -19,6 +19,7 @@ const lastCallGrace = 2 * time.Second
 
 type stdioConn struct {
 	client  *Client
+	load    *load
 	running sync.WaitGroup
 	waiting atomic.Bool
 	idle    chan func() // to a worker that is waiting
@@ -29,7 +30,7 @@ type stdioConn struct {
 
 // ServeStdio serves one client until its input ends or ctx does.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	conn := &stdioConn{client: s.newClient(ctx, true), out: out, idle: make(chan func())}
+	conn := &stdioConn{client: s.newClient(ctx, true), load: newLoad(), out: out, idle: make(chan func())}
 	c := conn.client
 	defer c.close()
 	ended := make(chan error, 1)
@@ -81,16 +82,38 @@ func (s *stdioConn) receive(line []byte) {
 		return
 	}
 	r := Request{send: s.send}
-	if batch := splitBatch(line); batch != nil {
+	if s.load.full() && !needsNoResponse(line) && !s.load.await(s.client.ctx) {
+		r.refusal = rpc.Errorf(rpc.CodeInternal, "too many requests are running (the limits are %d, and %d MB); wait for some, or cancel them", maxRunning, maxHeld>>20)
+	}
+	var work func()
+	batch := splitBatch(line)
+	if batch != nil {
 		run := s.client.acceptBatch(batch, r)
-		s.start(func() { _ = s.write(run()) })
+		work = func() { _ = s.write(run()) }
 	} else if run := s.client.acceptData(line, r); run != nil {
-		s.start(func() {
+		work = func() {
 			if response := run(); response != nil {
 				_ = s.send(response)
 			}
+		}
+	}
+	switch requests, size := max(len(batch), 1), len(line); {
+	case work == nil:
+	case r.refusal != nil:
+		work() // here, so that a client that does not read is not read from
+	default:
+		s.load.add(requests, size)
+		s.start(func() {
+			work()
+			s.load.remove(requests, size)
 		})
 	}
+}
+
+// needsNoResponse tells answers and cancellations, which running requests wait for.
+func needsNoResponse(line []byte) bool {
+	m, err := rpc.Parse(line)
+	return err == nil && !m.IsRequest()
 }
 
 // start runs work beside the reader. One worker waits around for the next,
@@ -138,6 +161,8 @@ func (s *stdioConn) write(line []byte) error {
 	if line == nil {
 		return nil
 	}
+	s.load.add(0, len(line))
+	defer s.load.remove(0, len(line))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_, err := s.out.Write(line)

@@ -63,6 +63,7 @@ func wouldBlock(err error) bool { return err == unix.EAGAIN } //nolint:errorlint
 
 func (e *end) Read(p []byte) (int, error) {
 	n, err := e.run(e.conn.Read, e.tryRead, p, true)
+	stir()
 	if n == 0 && err == nil && len(p) > 0 {
 		return 0, io.EOF
 	}

@@ -3,6 +3,7 @@
 package pipe
 
 import (
+	"context"
 	"io"
 	"os"
 )
@@ -15,3 +16,6 @@ func NewWriter(f *os.File) Writer { return blockingWriter{f} }
 
 // Standard returns the streams as they are.
 func Standard(in io.Reader, out io.Writer) (io.Reader, io.Writer, func()) { return in, out, func() {} }
+
+// AdaptProcessors does nothing, since these streams cannot tell it of work.
+func AdaptProcessors(context.Context, io.Reader) {}

@@ -1,13 +1,16 @@
 package upstream
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
@@ -23,73 +26,163 @@ const (
 	orphanAge = 60 * 24 * time.Hour
 )
 
-// A cache is the file that holds one server's listing. Its age is the file's.
-// Writes are atomic, so any number of processes can share it.
+// A cache holds one server's listings. A listing's age is its file's. Writes are
+// atomic, so any number of processes can share it.
 type cache struct {
-	path   string // empty for none
-	masker *secrets.Masker
-	mu     *sync.Mutex
+	// path has the latest listing made in this folder; empty for no cache.
+	path string
+	// variants has the latest for each profile, from any folder if the definition depends on none.
+	variants string
+	masker   *secrets.Masker
 }
 
-func newCache(dir string, def config.Server, masker *secrets.Masker) cache {
-	c := cache{masker: masker, mu: &sync.Mutex{}}
-	if dir != "" {
-		c.path = filepath.Join(dir, "catalogs", identity(def)+".json")
+func newCache(dir string, def config.Server, workDir string, masker *secrets.Masker) cache {
+	if dir == "" {
+		return cache{}
 	}
-	return c
-}
-
-// identity is a digest of what decides which server a definition reaches.
-func identity(def config.Server) string {
-	dir := ""
+	folder := ""
 	if def.Type == config.Stdio {
-		dir, _ = filepath.Abs(def.Cwd) // without a working directory, relative paths fail alike
+		folder = within(workDir, def.Cwd)
 	}
-	sum := sha256.Sum256(rawjson.Must([]any{def.Type, def.Command, def.Args, def.Env, def.Withheld, dir, def.URL, def.Headers}))
+	here := identity(def, folder)
+	shared := here
+	if def.Cwd == "" && !dependsOn(def, workDir) {
+		shared = identity(def, "")
+	}
+	return cache{filepath.Join(dir, "catalogs", here+".json"), filepath.Join(dir, "variants", shared), masker}
+}
+
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// identity is a digest of what decides which server a definition reaches from a folder.
+func identity(def config.Server, folder string) string {
+	return digest(string(rawjson.Must([]any{def.Type, def.Command, def.Args, def.Env, def.Withheld, folder, def.URL, def.Headers})))
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:16])
 }
 
-// load returns a nil listing if there is no usable file.
-func (c cache) load() (*Listing, dialect, time.Duration) {
-	info, err := os.Stat(c.path)
-	if err != nil {
-		return nil, "", 0
+// dependsOn reports whether a command may mean another server in this folder
+// than elsewhere: it names something there, or runs what a project defines.
+func dependsOn(def config.Server, dir string) bool {
+	exists := func(path string) bool {
+		_, err := os.Stat(filepath.Join(dir, path))
+		return path != "" && !filepath.IsAbs(path) && err == nil
 	}
-	data, err := os.ReadFile(c.path)
-	if data = c.masker.Unseal(data); err != nil || !rawjson.Valid(data) {
-		return nil, "", 0
+	if slices.Contains([]string{"run", "exec", "start", "compose"}, strings.Join(def.Args[:min(len(def.Args), 1)], "")) && !slices.Contains(def.Args, "--rm") {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat([]string{def.Command}, def.Args, slices.Collect(maps.Values(def.Env))), func(word string) bool {
+		word = word[strings.IndexByte(word, '=')+1:]
+		return exists(word) || exists(word+".py") || word != "" && exists(filepath.Join("node_modules", word))
+	})
+}
+
+// profileOf names the capabilities that a server may list tools by. Settings that change none are left out.
+func profileOf(capabilities rawjson.Object) string {
+	var names []string
+	for _, m := range capabilities {
+		for _, inner := range rawjson.ObjectOf(m.Value) {
+			if inner.Key != "listChanged" {
+				names = append(names, m.Key+"."+inner.Key)
+			}
+		}
+		if m.Key != "extensions" && m.Key != "experimental" {
+			names = append(names, m.Key)
+		}
+	}
+	slices.Sort(names)
+	return "for " + strings.Join(names, " ")
+}
+
+// latest returns the listing to go by until the client is known, or nil.
+func (c cache) latest() (*Listing, time.Duration) {
+	best, least := c.load(c.path)
+	if best != nil || c.path == "" {
+		return best, least
+	}
+	entries, _ := os.ReadDir(c.variants) // there may be no folder yet
+	for _, e := range entries {
+		if l, age := c.load(filepath.Join(c.variants, e.Name())); l != nil && (best == nil || age < least) {
+			best, least = l, age
+		}
+	}
+	return best, least
+}
+
+func (c cache) variant(profile string) (*Listing, time.Duration) {
+	return c.load(c.variantPath(profile))
+}
+
+func (c cache) variantPath(profile string) string {
+	return filepath.Join(c.variants, digest(profile)+".json")
+}
+
+// load returns a nil listing if there is no usable file.
+func (c cache) load(path string) (*Listing, time.Duration) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0
+	}
+	data, err := os.ReadFile(path)
+	data = c.masker.Unseal(data)
+	if err != nil || !rawjson.Valid(data) {
+		return nil, 0
 	}
 	file := rawjson.ObjectOf(data)
 	if string(file.Get("version")) != cacheVersion {
-		return nil, "", 0
+		return nil, 0
 	}
-	l := &Listing{Instructions: file.Text("instructions"), Capabilities: file.Object("capabilities"), Lists: map[string][]json.RawMessage{}}
+	l := &Listing{
+		Instructions: file.Text("instructions"), Capabilities: file.Object("capabilities"), Lists: map[string][]json.RawMessage{},
+		dialect: dialect(file.Text("dialect")), profile: cmp.Or(file.Text("profile"), profileOf(nil)), terms: map[string]term{},
+	}
 	for _, kind := range listKinds() {
 		l.Lists[kind.method] = file.Array(kind.field)
+		var t [2]int64
+		if raw := file.Object("terms").Get(kind.field); raw != nil && json.Unmarshal(raw, &t) == nil {
+			l.terms[kind.method] = term{time.Duration(t[0]) * time.Millisecond, time.UnixMilli(t[1])}
+		}
 	}
-	return l, dialect(file.Text("dialect")), time.Since(info.ModTime())
+	return l, time.Since(info.ModTime())
 }
 
-func (c cache) save(l *Listing, d dialect) error {
+func (c cache) save(l *Listing) error {
 	if c.path == "" {
 		return nil
 	}
 	file := rawjson.Object{
-		{Key: "version", Value: json.RawMessage(cacheVersion)}, {Key: "dialect", Value: rawjson.Quote(string(d))},
+		{Key: "version", Value: json.RawMessage(cacheVersion)}, {Key: "dialect", Value: rawjson.Quote(string(l.dialect))},
+		{Key: "profile", Value: rawjson.Quote(l.profile)},
 		{Key: "instructions", Value: rawjson.Quote(l.Instructions)}, {Key: "capabilities", Value: l.Capabilities.JSON()},
 	}
+	var terms rawjson.Object
 	for _, kind := range listKinds() {
 		file = file.With(kind.field, rawjson.Array(l.Lists[kind.method]))
+		if t, limited := l.terms[kind.method]; limited {
+			terms = terms.With(kind.field, rawjson.Must([2]int64{t.ttl.Milliseconds(), t.end.UnixMilli()}))
+		}
 	}
-	c.removeOrphans()
-	return safefile.Write(c.path, c.masker.Seal(file.JSON()), safefile.Options{})
+	removeOrphans(filepath.Dir(c.path))
+	removeOrphans(filepath.Dir(c.variants))
+	data := c.masker.Seal(file.With("terms", terms.JSON()).JSON())
+	return errors.Join(safefile.Write(c.path, data, safefile.Options{}), safefile.Write(c.variantPath(l.profile), data, safefile.Options{}))
 }
 
-func (c cache) removeOrphans() {
-	entries, _ := os.ReadDir(filepath.Dir(c.path)) // there may be no folder yet
+// removeOrphans removes the old entries of a folder that are named like ours.
+func removeOrphans(dir string) {
+	entries, _ := os.ReadDir(dir) // there may be no folder yet
 	for _, e := range entries {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > orphanAge && strings.Contains(e.Name(), ".json") {
-			_ = os.Remove(filepath.Join(filepath.Dir(c.path), e.Name())) // another process may have been first
+		ours := strings.Contains(e.Name(), ".json") || len(e.Name()) == len(digest(""))
+		if info, err := e.Info(); err == nil && ours && time.Since(info.ModTime()) > orphanAge {
+			_ = os.RemoveAll(filepath.Join(dir, e.Name())) // another process may have been first
 		}
 	}
 }

@@ -41,13 +41,12 @@ type Request struct {
 	// Schema is the input schema of the tool that is called.
 	Schema json.RawMessage
 
-	// Client may be nil. The fields after it are what it declared.
-	Client       Client
-	Modern       bool
-	Capabilities rawjson.Object
-	LogLevel     string
-	// Owner is the authenticated caller, and Peer names its connection, if it has one.
-	Owner, Peer string
+	// ReadOnly says that the tool is marked so.
+	ReadOnly bool
+
+	// Client may be nil.
+	Client Client
+	Caller
 }
 
 // An unsentError means that the server cannot have acted on the request, so it is safe to send again.
@@ -128,8 +127,9 @@ func (c *conn) do(ctx context.Context, req *Request, timeout time.Duration) (jso
 	unsent := call.sent.CompareAndSwap(false, true)
 	abandoned := err != nil && !unsent && !errors.As(err, new(unsentError))
 	c.mu.Lock()
-	if delete(c.calls, call.id); call.forClient() {
-		c.noteEnd(call, abandoned)
+	delete(c.calls, call.id)
+	if call.forClient() {
+		c.noteEnd(call)
 	}
 	c.mu.Unlock()
 
@@ -231,4 +231,17 @@ func (c *call) relay(m *rpc.Message) {
 	case token != nil:
 		c.Client.Notify(m.Method, rawjson.ObjectOf(m.Params).With("progressToken", token).JSON())
 	}
+}
+
+// lowerLogLevel makes a legacy server say at least as much as a client wants.
+// It has one level for everyone, so each client filters for itself.
+func (c *conn) lowerLogLevel(ctx context.Context, level string) {
+	const patience = 2 * time.Second
+	want, have := int32(rpc.Severity(level)), c.severity.Load()
+	if want == 0 || have != 0 && have <= want || c.modern() || !c.hello.capabilities.Has("logging") {
+		return
+	}
+	c.severity.Store(want)
+	// A server that refuses just logs as it would have.
+	_, _ = c.do(ctx, &Request{Method: rpc.SetLevel, Params: rawjson.Object{{Key: "level", Value: rawjson.Quote(level)}}}, patience)
 }

@@ -28,13 +28,18 @@ type transport interface {
 // A conn is one session with a server, from start to death. Its reader never
 // waits for a caller, so a slow client holds up only its own calls.
 type conn struct {
+	id        string
 	transport transport
 	log       *slog.Logger
 	mask      func(string) string
 	// sole is the gateway's only client, if it has just one.
 	sole func() Client
 	// onEvent gets the notifications that concern the server and no one call.
-	onEvent func(*rpc.Message)
+	onEvent func(*conn, *rpc.Message)
+	// adopted is closed once the connection has listed its tools, and may be used.
+	adopted chan struct{}
+	// stale holds the lists to fetch again, under the lock of the server's lists.
+	stale map[string]bool
 
 	ctx    context.Context // ends with the connection; its cause says why
 	cancel context.CancelCauseFunc
@@ -50,12 +55,22 @@ type conn struct {
 	silences atomic.Int32 // timeouts since the server last said anything
 	severity atomic.Int32 // the log level that a legacy server was last given
 
-	mu        sync.Mutex
-	lastID    int64
-	calls     map[int64]*call
-	ended     map[string]endings            // by owner
-	questions map[string]context.CancelFunc // the server's open requests, by id
-	asked     bool                          // whether there has been one
+	mu            sync.Mutex
+	lastID        int64
+	calls         map[int64]*call
+	questions     map[string]context.CancelFunc // the server's open requests, by id
+	asked         bool                          // whether there has been one
+	owner         string                        // of the latest request
+	served, mixed bool                          // whether there has been one owner, and more than one
+}
+
+func (c *conn) isAdopted() bool {
+	select {
+	case <-c.adopted:
+		return true
+	default:
+		return false
+	}
 }
 
 func (c *conn) modern() bool {
@@ -138,7 +153,7 @@ func (c *conn) notification(m *rpc.Message, origin *call) {
 	params := rawjson.ObjectOf(m.Params)
 	switch m.Method {
 	case rpc.ToolsChanged, rpc.PromptsChanged, rpc.ResourcesChanged, rpc.ResourceUpdated:
-		c.onEvent(m)
+		c.onEvent(c, m)
 	case rpc.Progress:
 		if call := c.pending(params.Get("progressToken")); call != nil {
 			call.push(event{message: m})
@@ -147,6 +162,7 @@ func (c *conn) notification(m *rpc.Message, origin *call) {
 		if call := c.pending(params.Object("_meta").Get(rpc.MetaSubscription)); call != nil {
 			call.push(event{message: m})
 		}
+	case rpc.TaskStatus: // it is optional, and the client polls
 	case rpc.Cancelled:
 		c.mu.Lock()
 		defer c.mu.Unlock()

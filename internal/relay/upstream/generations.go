@@ -2,81 +2,94 @@ package upstream
 
 import (
 	"context"
-	"time"
-
-	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"sync/atomic"
 )
 
 // A server that speaks both generations is not the same in each: a tool that
 // asks in mid-call works only in the legacy one, and its rounds of questions
 // pass untouched only in the modern one. So each client gets its own generation,
-// as it would by connecting directly. If clients of both kinds share a gateway,
-// that takes a second connection, the twin.
+// as it would by connecting directly.
 
-// wanted is the generation to start in. The caller holds the lock.
-func (s *Server) wanted() dialect {
-	if s.opts.Legacy != nil && s.opts.Legacy() {
-		return legacyDialect
+// A pair is the supervisors of one server. The second exists only once clients
+// of both generations have shared it.
+type pair struct {
+	first  *supervisor
+	second atomic.Pointer[supervisor]
+	holds  int // guarded by the server's lock
+}
+
+func newPair(l *lists, private bool) *pair { return &pair{first: newSupervisor(l, private, "")} }
+
+func (p *pair) members() []*supervisor {
+	if second := p.second.Load(); second != nil {
+		return []*supervisor{p.first, second}
 	}
-	return s.want
+	return []*supervisor{p.first}
+}
+
+// connection returns a live connection, or nil.
+func (p *pair) connection() *conn {
+	if c, second := p.first.running(), p.second.Load(); c != nil || second == nil {
+		return c
+	}
+	return p.second.Load().running()
+}
+
+func (p *pair) status() Status {
+	status := p.first.status()
+	if status.State == Stopped && p.connection() != nil {
+		status.State = Running
+	}
+	return status
 }
 
 // needs returns the generation that a client needs, or "" if either will do.
-func needs(modern bool, capabilities rawjson.Object) dialect {
+func needs(who Caller) dialect {
 	switch {
-	case modern:
+	case who.Modern:
 		return modernDialect
-	case capabilities.Has("elicitation") || capabilities.Has("sampling"):
+	case who.Capabilities.Has("elicitation") || who.Capabilities.Has("sampling"):
 		return legacyDialect
 	}
 	return ""
 }
 
-// holdFor returns s or its twin, kept from being stopped until its release, and the timeout of a call.
-func (s *Server) holdFor(ctx context.Context, modern bool, capabilities rawjson.Object) (*Server, time.Duration, error) {
-	need := needs(modern, capabilities)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	choosing := s.opts.Legacy == nil && need != "" && (s.def.Protocol == "" || s.def.Protocol == "auto")
-	if choosing && !s.used && (s.dialect == "" || s.starting != nil) {
-		s.mu.Unlock()
-		err := s.Start(ctx) // to learn what it speaks
-		if s.mu.Lock(); err != nil {
-			return nil, 0, err
+// choose returns the supervisor for a caller, held until its release.
+func (p *pair) choose(ctx context.Context, who Caller) (*supervisor, error) {
+	sup, need := p.first, needs(who)
+	if protocol := sup.settings.Load().Protocol; need == "" || sup.opts.Legacy != nil || protocol != "" && protocol != "auto" {
+		sup.hold()
+		return sup, nil
+	}
+	if sup.lists.spoken() == "" || sup.status().State == Starting {
+		if err := sup.start(ctx); err != nil { // to learn what it speaks
+			return nil, err
 		}
 	}
-	if choosing && s.dialect == bothDialects && (need == legacyDialect) != (s.want == legacyDialect) {
-		if s.twin != nil || s.used || s.busy > 0 || s.ctx.Err() != nil {
-			return s.other(need).holdFor(ctx, false, nil)
+	if sup.lists.spoken() != bothDialects {
+		sup.hold()
+		return sup, nil
+	}
+	if sup.holdIn(need, p.second.Load() == nil) {
+		return sup, nil
+	}
+	p.second.CompareAndSwap(nil, newSupervisor(sup.lists, sup.private, need))
+	sup = p.second.Load()
+	sup.hold()
+	return sup, nil
+}
+
+// holdIn holds s if it is in that generation. If allowed to, it changes over where no client would lose by it.
+func (s *supervisor) holdIn(need dialect, mayChange bool) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if (need == legacyDialect) != (s.want == legacyDialect) {
+		if !mayChange || s.used || s.busy > 0 || s.starting != nil {
+			return false
 		}
-		s.stopIfIdle() // no client has used it, so nothing is lost
+		s.stopIfIdle()
 		s.want = need
 	}
 	s.busy++
-	s.used = true
-	return s, s.def.Timeout, nil
-}
-
-// other returns the twin, making it if need be. The caller holds the lock.
-func (s *Server) other(want dialect) *Server {
-	if s.twin != nil {
-		return s.twin
-	}
-	opts := s.opts
-	opts.CacheDir = ""
-	twin := New(s.Name, s.def, opts)
-	twin.ctx, twin.cancel = context.WithCancel(s.ctx)
-	twin.listing, twin.dialect, twin.want = s.listing, s.dialect, want
-	published := s.listing
-	twin.opts.Changed = func() { // whichever of the two changed its lists last is believed
-		listing := twin.Status().Listing
-		s.mu.Lock()
-		if listing != published {
-			s.listing, published = listing, listing
-		}
-		s.mu.Unlock()
-		s.changed()
-	}
-	s.twin = twin
-	return twin
+	return true
 }

@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -46,10 +47,29 @@ func helloFrom(d dialect, result rawjson.Object) hello {
 	return hello{d, result.Object("capabilities"), result.Text("instructions")}
 }
 
+// A dialer makes a server's connections.
+type dialer struct {
+	*target
+	onEvent func(*conn, *rpc.Message)
+}
+
+func (s dialer) newConn() *conn {
+	c := &conn{
+		id: rand.Text(), log: s.log, mask: s.masker.Mask, sole: s.opts.Sole, onEvent: s.onEvent, extensions: s.opts.Extensions,
+		clientInfo: rawjson.Must(map[string]string{"name": "mcpack", "version": s.opts.Version}),
+		adopted:    make(chan struct{}), stale: map[string]bool{}, calls: map[int64]*call{}, questions: map[string]context.CancelFunc{},
+	}
+	if c.sole == nil {
+		c.sole = func() Client { return nil }
+	}
+	c.ctx, c.cancel = context.WithCancelCause(context.Background())
+	return c
+}
+
 // connect reaches the server in whichever dialect it speaks: the known one, or
 // the wanted one if it may speak both. A connection comes back even with an
 // error, for its stderr.
-func (s *Server) connect(ctx context.Context, def config.Server, known, want dialect) (*conn, error) {
+func (s dialer) connect(ctx context.Context, def config.Server, known, want dialect) (*conn, error) {
 	if def.Type == config.SSE {
 		return s.attempt(ctx, def, sseDialect)
 	}
@@ -79,8 +99,8 @@ func (s *Server) connect(ctx context.Context, def config.Server, known, want dia
 	case def.Type == config.Stdio && first != legacyDialect: // some exit on a method that they do not know
 		return s.attempt(ctx, def, legacyDialect)
 	case status == http.StatusBadRequest || status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
-		if sse, sseErr := s.attempt(ctx, def, sseDialect); sseErr == nil {
-			return sse, nil
+		if sse, sseErr := s.attempt(ctx, def, sseDialect); sseErr == nil || sse.transport != nil || errors.Is(sseErr, errOtherOrigin) {
+			return sse, sseErr // it speaks SSE, so that is the error to give
 		}
 	}
 	return c, err
@@ -88,7 +108,7 @@ func (s *Server) connect(ctx context.Context, def config.Server, known, want dia
 
 // preferModernIfStateless trades a legacy connection that has no session, and so
 // can carry neither questions nor cancellations, for a modern one if there is one.
-func (s *Server) preferModernIfStateless(ctx context.Context, def config.Server, legacy *conn) *conn {
+func (s dialer) preferModernIfStateless(ctx context.Context, def config.Server, legacy *conn) *conn {
 	if t, remote := legacy.transport.(*streamableTransport); !remote || t.session.Load() != nil {
 		return legacy
 	}
@@ -107,7 +127,7 @@ func conclusive(ctx context.Context, def config.Server, c *conn, err error) bool
 }
 
 // attempt dials and shakes hands in one dialect, or probes for it if d is empty.
-func (s *Server) attempt(ctx context.Context, def config.Server, d dialect) (*conn, error) {
+func (s dialer) attempt(ctx context.Context, def config.Server, d dialect) (*conn, error) {
 	c := s.newConn()
 	err := s.dial(ctx, c, def, d)
 	if err != nil {
@@ -138,12 +158,12 @@ func (s *Server) attempt(ctx context.Context, def config.Server, d dialect) (*co
 	return c, nil
 }
 
-func (s *Server) dial(ctx context.Context, c *conn, def config.Server, d dialect) error {
-	r := remote{conn: c, client: s.http, url: def.URL, headers: def.Headers}
-	switch {
-	case def.Type == config.Stdio:
-		return dialStdio(c, def)
-	case d == sseDialect:
+func (s dialer) dial(ctx context.Context, c *conn, def config.Server, d dialect) error {
+	if def.Type == config.Stdio {
+		return dialStdio(c, def, s.opts.Launch)
+	}
+	r := remote{conn: c, client: newHTTPClient(s.opts.Transport), url: def.URL, headers: def.Headers}
+	if d == sseDialect {
 		return dialSSE(ctx, r)
 	}
 	c.transport = &streamableTransport{remote: r}

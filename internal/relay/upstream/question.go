@@ -44,7 +44,11 @@ func (c *conn) question(m *rpc.Message, origin *call) {
 	defer c.mu.Unlock()
 	switch {
 	case client == nil:
-		reply(nil, rpc.Errorf(rpc.CodeInternal, "mcpack cannot tell which client %s is for; try again when no other caller is using this server", m.Method))
+		const remedy = `set "isolate": true on the server in mcpack's config, so that each caller has a process of its own`
+		if c.mixed {
+			c.log.Warn("a question was refused, since several callers share the server; " + remedy)
+		}
+		reply(nil, rpc.Errorf(rpc.CodeInternal, "mcpack cannot tell which client %s is for; %s", m.Method, remedy))
 		return
 	case len(c.questions) >= maxQuestions || c.questions[key] != nil:
 		reply(nil, rpc.Errorf(rpc.CodeInternal, "too many requests are waiting for the client"))

@@ -10,6 +10,7 @@ import (
 	"mime"
 	"net"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"strings"
 
@@ -32,11 +33,13 @@ type remote struct {
 	headers map[string]string
 }
 
-// newHTTPClient follows redirects only within the origin, since the config's
-// headers would go along to any other.
+// newHTTPClient is for one connection, whose cookies it keeps, since a load
+// balancer may route by them. It follows redirects only within the origin, since
+// the config's headers would go along to any other.
 func newHTTPClient(transport http.RoundTripper) *http.Client {
 	const maxRedirects = 5
-	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+	jar, _ := cookiejar.New(nil) // it cannot fail
+	return &http.Client{Transport: transport, Jar: jar, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if !sameOrigin(next.URL, via[0].URL) || next.Method != via[0].Method || len(via) > maxRedirects {
 			return http.ErrUseLastResponse
 		}

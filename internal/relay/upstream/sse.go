@@ -14,6 +14,8 @@ import (
 // is over does not run calls one at a time.
 const orderGrace = 50 * time.Millisecond
 
+var errOtherOrigin = errors.New("it names an endpoint at another origin, where its headers must not go; use that origin in its url")
+
 // sseTransport is the HTTP+SSE transport of 2024: one stream down, and POSTs up
 // to an endpoint that the stream names.
 type sseTransport struct {
@@ -41,7 +43,7 @@ func dialSSE(ctx context.Context, r remote) error {
 	}
 	endpoint, err := resp.Request.URL.Parse(string(data))
 	if err != nil || !sameOrigin(endpoint, req.URL) {
-		return errors.New("it asks for messages at another origin, where its headers must not go; use that origin in its url")
+		return errOtherOrigin
 	}
 	t := &sseTransport{remote: r, endpoint: endpoint.String(), outbox: newOutbox()}
 	c.transport = t

@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"fmt"
+	"io"
 	"log/slog"
 	"runtime"
 	"strings"
@@ -22,22 +23,51 @@ const (
 	drainGrace = time.Second
 )
 
+// A Program is a server that runs here.
+type Program interface {
+	// Pipes returns its standard input and output.
+	Pipes() (pipe.Writer, io.ReadCloser)
+	// Status waits for its end, and says how that came.
+	Status() string
+	// Stop ends it, and returns when it is gone.
+	Stop()
+}
+
+type child struct{ *process.Process }
+
+func (c child) Pipes() (pipe.Writer, io.ReadCloser) {
+	return pipe.NewWriter(c.Stdin), struct {
+		io.Reader
+		io.Closer
+	}{pipe.NewReader(c.Stdout), c.Stdout}
+}
+
+func launchProcess(c process.Command) (Program, error) {
+	p, err := process.Start(c)
+	return child{p}, err
+}
+
 type stdioTransport struct {
 	conn    *conn
-	process *process.Process
+	process Program
+	stdout  io.ReadCloser
 	stdin   pipe.Writer
 	stderr  *stderrTail
 	outbox  *outbox
 }
 
-func dialStdio(c *conn, def config.Server) error {
+func dialStdio(c *conn, def config.Server, launch func(process.Command) (Program, error)) error {
+	if launch == nil {
+		launch = launchProcess
+	}
 	t := &stdioTransport{conn: c, stderr: &stderrTail{conn: c}, outbox: newOutbox()}
 	var err error
-	t.process, err = process.Start(process.Command{Name: def.Command, Args: def.Args, Env: def.Env, Unset: def.Withheld, Dir: def.Cwd, Stderr: t.stderr})
+	t.process, err = launch(process.Command{Name: def.Command, Args: def.Args, Env: def.Env, Unset: def.Withheld, Dir: def.Cwd, Stderr: t.stderr})
 	if err != nil {
 		return err
 	}
-	c.transport, t.stdin = t, pipe.NewWriter(t.process.Stdin)
+	c.transport = t
+	t.stdin, t.stdout = t.process.Pipes()
 	drained := make(chan struct{})
 	go t.read(drained)
 	go t.outbox.run(c.ctx, t.write)
@@ -66,7 +96,7 @@ func (t *stdioTransport) transfer(write func([]byte) (int, error), line []byte, 
 }
 
 func (t *stdioTransport) read(drained chan<- struct{}) {
-	lines := rpc.NewLineReader(pipe.NewReader(t.process.Stdout), rpc.MaxMessage)
+	lines := rpc.NewLineReader(t.stdout, rpc.MaxMessage)
 	for {
 		line, err := lines.Next()
 		if err == nil {
@@ -87,7 +117,7 @@ func (t *stdioTransport) watch(drained <-chan struct{}) {
 	case <-time.After(drainGrace):
 	}
 	t.conn.end(fmt.Errorf("it exited (%s)", status))
-	t.process.Stdout.Close()
+	t.stdout.Close()
 }
 
 func (t *stdioTransport) close() { t.process.Stop() }

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,6 +33,9 @@ type streamableTransport struct {
 	// ready is closed once the server has taken notifications/initialized, which
 	// later requests must not overtake.
 	ready atomic.Pointer[chan struct{}]
+	// unheard counts the requests that have no HTTP status yet. lost stops further ones.
+	unheard atomic.Int32
+	lost    atomic.Bool
 }
 
 func (t *streamableTransport) send(m *rpc.Message, c *call) {
@@ -85,7 +88,10 @@ func (t *streamableTransport) post(m *rpc.Message, c *call) {
 		case <-c.ctx.Done():
 		}
 	}
-	if !t.conn.alive() || !c.sent.CompareAndSwap(false, true) {
+	t.unheard.Add(1)
+	heard := sync.OnceFunc(func() { t.unheard.Add(-1) })
+	defer heard()
+	if t.lost.Load() || !t.conn.alive() || !c.sent.CompareAndSwap(false, true) {
 		return
 	}
 	ctx, cancel := context.WithCancel(t.conn.ctx)
@@ -100,9 +106,13 @@ func (t *streamableTransport) post(m *rpc.Message, c *call) {
 		}
 	})
 	if err != nil {
-		t.refused(c, err)
+		if cause := t.refused(ctx, c, err); cause != nil {
+			heard()
+			t.lose(cause)
+		}
 		return
 	}
+	heard()
 	defer resp.Body.Close()
 	if session := resp.Header.Get(rpc.HeaderSession); session != "" && c.Method == rpc.Initialize {
 		t.session.Store(&session)
@@ -126,42 +136,6 @@ func (t *streamableTransport) readJSON(body io.Reader, c *call) error {
 	}
 	t.conn.receive(data, c)
 	return nil
-}
-
-// refused tells a call why its request got no good response.
-func (t *streamableTransport) refused(c *call, err error) {
-	var refusal *statusError
-	if !errors.As(err, &refusal) {
-		if c.fail(err); errors.As(err, new(unsentError)) {
-			t.conn.end(errors.Unwrap(err))
-		}
-		return
-	}
-	m, parseErr := rpc.Parse(bytes.TrimSpace(refusal.body))
-	ours := parseErr == nil && m.Error != nil && t.conn.pending(m.ID) == c
-	// Servers say 404 for a session that they have lost, though some say 400. An
-	// error with the call's id may come from the tool, unless it says just that.
-	text := strings.ToLower(string(refusal.body))
-	lost := refusal.status == http.StatusNotFound || refusal.status == http.StatusBadRequest && strings.Contains(text, "session")
-	if ours {
-		lost = lost && strings.EqualFold(strings.TrimSuffix(m.Error.Message, "."), "session not found")
-	}
-	switch {
-	case lost && t.session.Load() != nil:
-		t.lose(c, errors.New("it lost the session"))
-	case refusal.status == http.StatusUnauthorized:
-		t.lose(c, err)
-	case ours:
-		c.push(event{message: m})
-	default:
-		c.fail(err)
-	}
-}
-
-// lose ends a connection that the server no longer honours. c was turned away unread.
-func (t *streamableTransport) lose(c *call, cause error) {
-	c.sent.Store(false)
-	t.conn.end(cause)
 }
 
 // follow reads a call's stream, and resumes it if the server breaks it off with an event id.

@@ -37,15 +37,19 @@ type subscriptions struct {
 }
 
 // Subscribe has deliver called with each update of a resource, until the
-// returned function is. deliver must not block. req says who is asking.
-func (s *Server) Subscribe(ctx context.Context, req *Request, uri string, deliver func(params json.RawMessage)) (unsubscribe func(), err error) {
-	s, timeout, err := s.holdFor(ctx, req.Modern, req.Capabilities)
+// returned function is. deliver must not block.
+func (s *Server) Subscribe(ctx context.Context, who Caller, uri string, deliver func(params json.RawMessage)) (unsubscribe func(), err error) {
+	lease, err := s.Hold(ctx, who)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	return lease.sup.subscribe(ctx, who, &subscriber{uri, deliver, sync.OnceFunc(lease.Release)})
+}
+
+func (s *supervisor) subscribe(ctx context.Context, who Caller, sub *subscriber) (unsubscribe func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, s.settings.Load().Timeout)
 	defer cancel()
-	sub := &subscriber{uri, deliver, sync.OnceFunc(s.release)}
+	s.use(&Request{Method: rpc.Subscribe})
 	s.subscriptions.mu.Lock()
 	if s.subscriptions.subscribers == nil {
 		s.subscriptions.subscribers = map[*subscriber]bool{}
@@ -55,7 +59,8 @@ func (s *Server) Subscribe(ctx context.Context, req *Request, uri string, delive
 
 	c, err := s.connection(ctx)
 	if err == nil {
-		err = s.subscriptions.ensure(ctx, c, uri)
+		c.noteOwner(who.Owner)
+		err = s.subscriptions.ensure(ctx, c, sub.uri)
 		if coded, ok := errors.AsType[*rpc.Error](err); ok {
 			err = s.maskError(coded)
 		} else if err != nil {

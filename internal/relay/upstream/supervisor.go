@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
-	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
@@ -15,9 +15,6 @@ const (
 	maxBackoff   = 30 * time.Second
 	// A call sits out a backoff up to maxBackoffWait, and fails at once on a longer one.
 	maxBackoffWait = time.Second
-	// linger is how long a server that was started only to be listed stays up,
-	// in case a call follows.
-	linger = time.Minute
 )
 
 // backoff is the pause after a number of failures in a row. The first costs none.
@@ -28,31 +25,69 @@ func backoff(failures int) time.Duration {
 	return min(firstBackoff<<min(failures-2, 10), maxBackoff)
 }
 
-func (s *Server) newConn() *conn {
-	c := &conn{
-		log: s.log, mask: s.masker.Mask, sole: s.opts.Sole, onEvent: s.event, extensions: s.opts.Extensions,
-		clientInfo: rawjson.Must(map[string]string{"name": "mcpack", "version": s.opts.Version}),
-		calls:      map[int64]*call{}, ended: map[string]endings{}, questions: map[string]context.CancelFunc{},
-	}
-	if c.sole == nil {
-		c.sole = func() Client { return nil }
-	}
-	c.ctx, c.cancel = context.WithCancelCause(context.Background())
-	return c
+// A supervisor keeps one connection: it starts it on need, backs off while that
+// fails, and stops it when idle.
+type supervisor struct {
+	*target
+	lists *lists
+	// private marks one caller's own, whose later lists may tell of that caller.
+	private       bool
+	subscriptions subscriptions
+
+	mu       sync.Mutex
+	conn     *conn
+	starting chan struct{} // closed when the start under way is over
+	want     dialect       // the generation to use, if it speaks both
+	failure  *Failure      // of the latest start
+	failures int           // starts and deaths since the last answer
+	retryAt  time.Time
+	idleness
 }
 
-// Start makes sure that the server is running and has listed its tools.
-func (s *Server) Start(ctx context.Context) error {
+func newSupervisor(l *lists, private bool, want dialect) *supervisor {
+	s := &supervisor{target: l.target, lists: l, private: private, want: want}
+	if problem := s.settings.Load().Problem; problem != "" {
+		s.failure = &Failure{Server: s.Name, Cause: problem}
+	}
+	return s
+}
+
+func (s *supervisor) status() Status {
 	s.mu.Lock()
-	s.busy++
-	s.mu.Unlock()
+	defer s.mu.Unlock()
+	status := Status{State: Stopped, Failure: s.failure}
+	switch {
+	case s.failure != nil && s.failure.unauthorized:
+		status.State = NeedsLogin
+	case s.failure != nil:
+		status.State = Down
+	case s.starting != nil:
+		status.State = Starting
+	case s.conn != nil && s.conn.alive():
+		status.State = Running
+	}
+	return status
+}
+
+func (s *supervisor) running() *conn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.conn != nil && s.conn.alive() {
+		return s.conn
+	}
+	return nil
+}
+
+// start makes sure that there is a connection, and that it has listed its tools.
+func (s *supervisor) start(ctx context.Context) error {
+	s.hold()
 	defer s.release()
 	_, err := s.connection(ctx)
 	return err
 }
 
 // connection returns a live connection. All callers share one start.
-func (s *Server) connection(ctx context.Context) (*conn, error) {
+func (s *supervisor) connection(ctx context.Context) (*conn, error) {
 	for waited := false; ; {
 		s.mu.Lock()
 		s.noteDeath()
@@ -61,7 +96,7 @@ func (s *Server) connection(ctx context.Context) (*conn, error) {
 			s.begin()
 		}
 		starting := s.starting
-		hopeless := s.def.Problem != ""
+		hopeless := s.settings.Load().Problem != ""
 		s.mu.Unlock()
 
 		switch {
@@ -81,86 +116,112 @@ func (s *Server) connection(ctx context.Context) (*conn, error) {
 		case waited:
 			return nil, s.explain(nil, errors.New("it exited right after starting"))
 		case pause > maxBackoffWait:
-			return nil, s.backingOff(failure, pause)
+			return nil, backingOff(failure, pause)
 		case !sleep(ctx, pause):
 			return nil, ctx.Err()
 		}
 	}
 }
 
-func (s *Server) backingOff(last *Failure, pause time.Duration) *Failure {
+func backingOff(last *Failure, pause time.Duration) *Failure {
 	f := *last
 	f.Cause += fmt.Sprintf("; the next try is in %s", pause.Round(time.Second))
 	return &f
 }
 
 // noteDeath forgets a connection that has died, and counts that against the server.
-func (s *Server) noteDeath() {
+func (s *supervisor) noteDeath() {
 	c := s.conn
-	if c == nil || c.alive() {
+	if c == nil || c.alive() || !s.background(c.close) {
 		return
 	}
 	s.conn = nil
-	s.tasks.Go(c.close)
 	failure := s.explain(c, context.Cause(c.ctx))
 	s.log.Warn("the server is gone; the next call starts it again", "cause", failure.Cause, "stderr", failure.Stderr)
-	if s.countFailure(); backoff(s.failures) > maxBackoffWait {
+	s.remember(failure)
+	s.countFailure()
+	if backoff(s.failures) > maxBackoffWait {
 		s.failure = failure
-		go s.changed()
+		s.background(s.changed)
 	}
 }
 
-func (s *Server) countFailure() {
+func (s *supervisor) countFailure() {
 	s.failures++
 	s.retryAt = time.Now().Add(backoff(s.failures))
 }
 
-func (s *Server) answered() {
+func (s *supervisor) answered() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failures = 0
 }
 
 // begin starts the server in the background, unless that is under way.
-func (s *Server) begin() {
-	if s.starting == nil && s.ctx.Err() == nil && s.def.Problem == "" {
+func (s *supervisor) begin() {
+	if s.starting == nil && s.settings.Load().Problem == "" && s.background(s.open) {
 		s.starting = make(chan struct{})
-		s.tasks.Go(s.start)
 	}
 }
 
-func (s *Server) start() {
+// prepare begins a start that no call waits for, and has readers of the listing wait a while.
+func (s *supervisor) prepare() {
 	s.mu.Lock()
-	def, known, want := s.def, s.dialect, s.wanted()
+	defer s.mu.Unlock()
+	if s.conn != nil || s.starting != nil || time.Now().Before(s.retryAt) {
+		return
+	}
+	s.begin()
+	switch {
+	case s.starting == nil:
+	case s.failure == nil:
+		s.lists.expect(firstWait)
+	case s.failure.unauthorized:
+		s.lists.expect(refreshWait)
+	}
+}
+
+func (s *supervisor) open() {
+	s.mu.Lock()
+	def, known, want := s.settings.Load().Server, s.lists.spoken(), s.want
 	s.mu.Unlock()
+	if s.opts.Legacy != nil && s.opts.Legacy() {
+		want = legacyDialect
+	}
 	s.changed()
 	ctx, cancel := context.WithTimeoutCause(s.ctx, def.StartTimeout,
 		fmt.Errorf(`it did not start within %s; raise its "startTimeout" if it needs longer`, def.StartTimeout))
 	defer cancel()
 
-	c, err := s.connect(ctx, def, known, want)
+	c, err := dialer{s.target, s.event}.connect(ctx, def, known, want)
 	if err == nil {
-		if err = s.listFirst(ctx, c); err != nil {
+		if err = s.lists.first(ctx, c); err != nil {
 			c.close()
 		}
 	}
-
-	s.mu.Lock()
-	if err == nil {
-		s.conn, s.failure = c, nil
-		s.adopt(c)
-	} else if s.ctx.Err() == nil {
-		s.failure = s.explain(c, err)
-		if s.log.Warn("the server did not start", "cause", s.failure.Cause, "stderr", s.failure.Stderr); !s.failure.unauthorized {
-			s.countFailure()
-		}
+	var failure *Failure
+	if err != nil && s.ctx.Err() == nil {
+		failure = s.explain(c, err)
+		s.log.Warn("the server did not start", "cause", failure.Cause, "stderr", failure.Stderr)
 		if ctx.Err() != nil { // a handshake that it does not know may have hung it
-			s.dialect = map[dialect]dialect{"": legacyDialect}[known]
+			s.lists.setSpoken(map[dialect]dialect{"": legacyDialect}[known])
 		}
 	}
-	starting, pending := s.starting, s.pending
-	s.starting, s.pending = nil, nil
+	if s.ctx.Err() == nil {
+		s.remember(failure)
+	}
+
+	s.mu.Lock()
+	s.failure = failure
+	if err == nil {
+		s.adopt(c)
+	} else if failure != nil && !failure.unauthorized {
+		s.countFailure()
+	}
+	starting := s.starting
+	s.starting = nil
 	s.watchIdle()
+	pending := s.lists.takePending()
 	s.mu.Unlock()
 	s.changed()
 	close(starting)
@@ -168,105 +229,45 @@ func (s *Server) start() {
 }
 
 // adopt sets up what goes with a new connection.
-func (s *Server) adopt(c *conn) {
+func (s *supervisor) adopt(c *conn) {
+	s.conn = c
+	close(c.adopted)
 	context.AfterFunc(c.ctx, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.conn == c && s.ctx.Err() == nil {
+		if s.conn == c {
 			s.noteDeath()
 		}
 	})
-	s.markStale(rpc.ListPrompts, rpc.ListResources, rpc.ListTemplates)
+	if !s.private {
+		s.lists.markStale(c, rpc.ListPrompts, rpc.ListResources, rpc.ListTemplates)
+	}
 	go s.subscriptions.restore(c)
 }
 
-func (s *Server) release() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.busy--
-	s.watchIdle()
-}
-
-// watchIdle sets the timer that stops an unused server.
-func (s *Server) watchIdle() {
-	if s.idle != nil {
-		s.idle.Stop()
-		s.idle = nil
-	}
-	limit := s.def.IdleTimeout
-	if !s.used && (limit == 0 || limit > linger) {
-		limit = linger
-	}
+// event handles a notification about the server as a whole. It must not block.
+func (s *supervisor) event(c *conn, m *rpc.Message) {
 	switch {
-	case s.busy > 0:
-	case s.retired:
-		go s.closeAfter(s.twin)
-	case s.conn != nil && limit > 0:
-		var timer *time.Timer
-		timer = time.AfterFunc(limit, func() {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			if s.idle == timer {
-				s.stopIfIdle()
-			}
-		})
-		s.idle = timer
+	case m.Method == rpc.ResourceUpdated:
+		s.subscriptions.deliver(m.Params)
+	case s.private:
+	case m.Method == rpc.ToolsChanged:
+		s.lists.expect(refreshWait)
+		s.lists.markStale(c, rpc.ListTools)
+	case m.Method == rpc.PromptsChanged:
+		s.lists.markStale(c, rpc.ListPrompts)
+	case m.Method == rpc.ResourcesChanged:
+		s.lists.markStale(c, rpc.ListResources, rpc.ListTemplates)
 	}
 }
 
-func (s *Server) stopIfIdle() {
-	if s.busy == 0 && s.conn != nil && s.ctx.Err() == nil {
-		s.tasks.Go(s.conn.close)
-		s.conn, s.used = nil, false
-	}
-}
-
-func (s *Server) changed() {
-	if s.opts.Changed != nil {
-		s.opts.Changed()
-	}
-}
-
-// Retire closes the server once its running calls are over.
-func (s *Server) Retire() {
-	s.subscriptions.clear()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.retired = true; s.twin != nil {
-		s.twin.Retire()
-	}
-	s.watchIdle()
-}
-
-func (s *Server) closeAfter(twin *Server) {
-	if twin != nil {
-		<-twin.Closed()
-	}
-	s.Close()
-}
-
-// Closed is closed when the server has been told to close.
-func (s *Server) Closed() <-chan struct{} { return s.ctx.Done() }
-
-// Close stops the server, and returns when its processes are gone.
-func (s *Server) Close() {
-	s.mu.Lock()
-	s.cancel()
-	for _, timer := range []*time.Timer{s.idle, s.aging} {
-		if timer != nil {
-			timer.Stop()
-		}
-	}
-	if s.twin != nil {
-		s.tasks.Go(s.twin.Close)
-	}
-	s.mu.Unlock()
-	s.tasks.Wait()
+// close ends the connection, once no start is under way.
+func (s *supervisor) close() {
 	s.mu.Lock()
 	c := s.conn
+	s.watchIdle()
 	s.mu.Unlock()
 	if c != nil {
 		c.close()
 	}
-	s.http.CloseIdleConnections()
 }

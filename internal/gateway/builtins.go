@@ -1,0 +1,64 @@
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/discovery"
+	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/gateway/packtools"
+	"github.com/mcpack-dev/mcpack/internal/rpc"
+)
+
+// A builtin is a tool that the gateway answers itself.
+type builtin struct {
+	// tool is its entry in the catalogue, where roles and confirm apply to it. It
+	// is nil for one that every caller has, and that the engine lists.
+	tool *catalog.Tool
+	run  func(context.Context, *visit, Call) (Result, error)
+}
+
+func (g *Gateway) builtinsOf(s *setup) (map[string]builtin, error) {
+	table := map[string]builtin{discovery.ReadResultTool: {run: readResult}}
+	if !s.transparent {
+		table[discovery.SearchTool] = builtin{run: search}
+	}
+	cfg := s.cfg
+	if g.opts.Wrap || !cfg.Pack.Enabled {
+		return table, nil
+	}
+	if g.opts.Strangers && cfg.Pack.Engine != packtools.EngineBuiltin {
+		return nil, fmt.Errorf("the %s engine fetches for itself, so it is not offered over HTTP; use the built-in engine", cfg.Pack.Engine)
+	}
+	pack := packtools.New(packtools.Config{
+		Engine: cfg.Pack.Engine, AllowDirs: cfg.Pack.AllowDirs, OverHTTP: g.opts.Strangers, AllowPrivate: cfg.Pack.AllowPrivate,
+		MaxTokens: cfg.Results.MaxTokens, CacheDir: g.opts.Dirs.Cache, Logger: g.log,
+		History: History{Store: g.opts.Store, RecordQueries: cfg.Usage.RecordQueries, flush: g.usage.Flush},
+	})
+	for _, def := range pack.Definitions() {
+		t, err := catalog.Parse(rawjson.Compact(def))
+		if err != nil {
+			return nil, err
+		}
+		t.Builtin = true
+		table[t.Name] = builtin{t, func(ctx context.Context, v *visit, call Call) (Result, error) {
+			return Result{pack.Call(ctx, v.caller.Owner, t.Name, call.Arguments), t}, nil
+		}}
+	}
+	return table, nil
+}
+
+func search(ctx context.Context, v *visit, call Call) (Result, error) {
+	start := time.Now()
+	query, err := discovery.ParseQuery(call.Arguments)
+	if err != nil {
+		v.observe(call.Name, Failed, start)
+		return Result{JSON: rpc.ToolResult(err.Error(), true)}, nil
+	}
+	v.setup.await(ctx)
+	v.recheck(ctx)
+	defer v.observe(call.Name, OK, start)
+	return Result{JSON: rpc.ToolResult(v.view().Search(ctx, query).Text(), false)}, nil
+}
