@@ -161,18 +161,6 @@ func explain(f *upstream.Failure, def config.Server) (message, remedy string) {
 	return message, cmp.Or(remedy, "check its url and headers")
 }
 
-func (r *Report) checkStore(ctx context.Context, cfg *config.Config, st store.Store, dirs config.Dirs) {
-	place, remedy := "SQLite in "+dirs.Data, "make that folder writable, or set MCPACK_HOME to another"
-	if cfg.Store != "" {
-		place, remedy = "Redis", `start it, or correct "store"; calls work without it`
-	}
-	if err := st.Ping(ctx); err != nil {
-		r.add(Error, "store", place+": "+err.Error(), remedy)
-	} else {
-		r.add(Fine, "store", place, "")
-	}
-}
-
 // unknownTools reports whether a pattern may be for a server whose tools could not be listed.
 func unknownTools(pattern string, servers []gateway.ServerInfo) bool {
 	return slices.ContainsFunc(servers, func(s gateway.ServerInfo) bool {
