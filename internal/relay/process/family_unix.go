@@ -3,9 +3,10 @@
 package process
 
 import (
-	"crypto/rand"
+	"math/rand/v2"
 	"os"
 	"os/exec"
+	"strconv"
 	"sync"
 	"syscall"
 )
@@ -15,10 +16,15 @@ const markVariable = "MCPACK_FAMILY_"
 
 // watchdogScript waits for the end of its input, which comes however mcpack
 // ends, SIGKILL included. It then kills the descendants that left the process
-// group, where /proc can tell them by their mark, and last the group itself.
+// group, where /proc can tell them by their mark, and last the group itself. It
+// looks again after a kill, for any that were started meanwhile.
 const watchdogScript = `trap '' HUP INT TERM
 read -r _
-for f in $(grep -lsF "$1" /proc/[0-9]*/environ); do f=${f#/proc/}; kill -KILL "${f%/*}"; done
+for _ in 1 2 3; do
+	found=$(grep -lsF "$1" /proc/[0-9]*/environ /proc/[0-9]*/limits)
+	[ -n "$found" ] || break
+	for f in $found; do f=${f#/proc/}; kill -KILL "${f%/*}"; done
+done
 kill -KILL 0`
 
 // A family is a process group led by a watchdog. While the watchdog is unreaped
@@ -32,10 +38,14 @@ type family struct {
 	group int // 0 once it has ended
 }
 
+// newMark returns a number of 19 digits that no other process has.
+func newMark() uint64 { return 1<<62 | rand.Uint64()>>2 }
+
 func startFamily(cmd *exec.Cmd) (*family, error) {
-	f, mark := &family{}, markVariable+rand.Text()
-	f.startWatchdog(mark)
-	cmd.Env = append(cmd.Env, mark+"=1")
+	f, mark := &family{}, newMark()
+	digits := strconv.FormatUint(mark, 10)
+	f.startWatchdog(digits)
+	cmd.Env = append(cmd.Env, markVariable+digits+"=1")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: f.group}
 	if f.watchdog == nil {
 		dieWithParent(cmd.SysProcAttr)
@@ -44,7 +54,9 @@ func startFamily(cmd *exec.Cmd) (*family, error) {
 		f.end()
 		return nil, err
 	}
-	if f.child = cmd.Process; f.watchdog == nil {
+	brand(cmd.Process.Pid, mark)
+	f.child = cmd.Process
+	if f.watchdog == nil {
 		f.group = cmd.Process.Pid
 	}
 	return f, nil
@@ -63,6 +75,7 @@ func (f *family) startWatchdog(mark string) {
 		closeAll(write)
 		return
 	}
+	brand(dog.Process.Pid, newMark()) // or, under another mcpack, that one's watchdog would end it before its work is done
 	f.watchdog, f.leash, f.group = dog, write, dog.Process.Pid
 }
 

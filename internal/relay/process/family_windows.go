@@ -1,9 +1,9 @@
 package process
 
 import (
+	"errors"
 	"os"
 	"os/exec"
-	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -26,7 +26,8 @@ func startFamily(cmd *exec.Cmd) (*family, error) {
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err == nil {
-		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
+		// It waits until it is in the job, or what it starts first would be outside.
+		cmd.SysProcAttr.CreationFlags = windows.CREATE_NO_WINDOW | windows.CREATE_SUSPENDED
 		err = cmd.Start()
 	}
 	if err != nil {
@@ -34,9 +35,31 @@ func startFamily(cmd *exec.Cmd) (*family, error) {
 		return nil, err
 	}
 	f.child = cmd.Process
-	// If the child cannot join the job it still runs, and Stop still ends it.
-	_ = cmd.Process.WithHandle(func(handle uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
+	var resumeErr error
+	err = cmd.Process.WithHandle(func(handle uintptr) {
+		// If the child cannot join the job it still runs, and Stop still ends it.
+		_ = windows.AssignProcessToJobObject(job, windows.Handle(handle))
+		resumeErr = resume(handle)
+	})
+	if err := errors.Join(err, resumeErr); err != nil {
+		f.kill()
+		_ = cmd.Wait()
+		f.end()
+		return nil, err
+	}
 	return f, nil
+}
+
+// resume goes by the process, since os/exec does not keep the handle of its thread.
+func resume(process uintptr) error {
+	proc := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+	if err := proc.Find(); err != nil {
+		return err
+	}
+	if status, _, _ := proc.Call(process); status != 0 {
+		return windows.NTStatus(status)
+	}
+	return nil
 }
 
 // terminate is kill: Windows has no way to ask a program without a console.

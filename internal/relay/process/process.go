@@ -25,6 +25,8 @@ type Command struct {
 	Env    map[string]string
 	Dir    string
 	Stderr io.Writer
+
+	verbatim string // on Windows, the whole command line, in place of Args
 }
 
 // A Process is a running program and everything that it started.
@@ -32,10 +34,11 @@ type Process struct {
 	Stdin  *os.File
 	Stdout *os.File
 
-	family *family
-	exited chan struct{}
-	status string
-	stop   sync.Once
+	family    *family
+	exited    chan struct{}
+	status    string
+	succeeded bool
+	stop      sync.Once
 }
 
 // Start runs c.
@@ -47,8 +50,10 @@ func Start(c Command) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(path, c.Args...)
-	cmd.Env, cmd.Dir = env, c.Dir
+	cmd, err := command(path, env, c)
+	if err != nil {
+		return nil, err
+	}
 
 	// With pipes of our own, Wait returns when the child exits, even if a grandchild holds them open.
 	inRead, inWrite, errIn := os.Pipe()
@@ -81,7 +86,7 @@ func (p *Process) watch(cmd *exec.Cmd, stderr *os.File, sink io.Writer) {
 		_, _ = io.Copy(sink, stderr) // it ends when the pipe does
 	}()
 	_ = cmd.Wait() // the state says more than the error
-	p.status = cmd.ProcessState.String()
+	p.status, p.succeeded = cmd.ProcessState.String(), cmd.ProcessState.Success()
 	p.family.end()
 	wait(copied, stopGrace)
 	closeAll(stderr)

@@ -1,0 +1,42 @@
+package process
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/windows"
+)
+
+// lineVariable carries a batch file's command line. cmd.exe fills a variable in
+// once, and so leaves any % in its value alone.
+const lineVariable = "MCPACK_BATCH_LINE"
+
+func interpreter() string {
+	dir, _ := windows.GetSystemDirectory() // without it, PATH is searched
+	return filepath.Join(dir, "cmd.exe")
+}
+
+// interpret is the command line on which cmd.exe runs line, free of the user's AutoRun and delayed expansion.
+func interpret(line string) string { return `cmd.exe /d /e:on /v:off /s /c "` + line + `"` }
+
+func shellCommand(line string) Command {
+	return Command{Name: interpreter(), verbatim: interpret(line)}
+}
+
+// command runs a batch file through cmd.exe itself. Windows would do that too, but
+// with the arguments quoted for a program, so that & and % in them would be obeyed.
+func command(path string, env []string, c Command) (*exec.Cmd, error) {
+	if ext := strings.ToLower(filepath.Ext(strings.TrimRight(path, ". "))); ext == ".cmd" || ext == ".bat" {
+		line, err := batchLine(path, c.Args)
+		if err != nil {
+			return nil, err
+		}
+		path, env = interpreter(), append(env, lineVariable+"="+line)
+		c.verbatim = interpret("%" + lineVariable + "%")
+	}
+	cmd := exec.Command(path, c.Args...)
+	cmd.Env, cmd.Dir, cmd.SysProcAttr = env, c.Dir, &syscall.SysProcAttr{CmdLine: c.verbatim}
+	return cmd, nil
+}
