@@ -11,6 +11,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/config/secrets"
 	"github.com/mcpack-dev/mcpack/internal/relay/oauth"
+	"github.com/mcpack-dev/mcpack/internal/relay/vault"
 )
 
 func (a *app) loginCommand() *cobra.Command {
@@ -32,7 +33,7 @@ uses that URL picks the login up, without a restart, and keeps it refreshed.`,
 			if err != nil {
 				return err
 			}
-			done := "Logged in to %s.\n"
+			done, masker := "Logged in to %s.\n", secrets.Of(server)
 			if logout {
 				var had bool
 				had, err = oauth.Logout(cmd.Context(), dirs.Data, server.URL)
@@ -40,14 +41,20 @@ uses that URL picks the login up, without a restart, and keeps it refreshed.`,
 					done = "There was no login to %s.\n"
 				}
 			} else {
-				opts := oauth.Options{DataDir: dirs.Data, Server: server, Out: a.stderr}
+				opts := oauth.Options{DataDir: dirs.Data, URL: server.URL, Name: args[0], Out: a.stderr}
+				if strings.Contains(args[0], "://") {
+					opts.Name = masker.Mask(args[0])
+				}
 				if noBrowser {
 					opts.Open = func(string) error { return nil }
 				}
-				err = oauth.Login(cmd.Context(), opts)
+				opts.Server, err = vault.Fill(cmd.Context(), server, masker)
+				if err == nil {
+					err = oauth.Login(cmd.Context(), opts)
+				}
 			}
 			if err != nil {
-				return fmt.Errorf("%s: %s", name, secrets.Of(server).Mask(err.Error()))
+				return fmt.Errorf("%s: %s", name, masker.Mask(err.Error()))
 			}
 			_, err = fmt.Fprintf(a.stdout, done, name)
 			return err
@@ -94,5 +101,5 @@ func (a *app) remoteServer(arg string) (string, config.Server, error) {
 }
 
 func (a *app) credentialCommands() []*cobra.Command {
-	return []*cobra.Command{a.loginCommand(), a.tokenCommand()}
+	return []*cobra.Command{a.loginCommand(), a.secretCommand(), a.tokenCommand()}
 }

@@ -1,26 +1,31 @@
 package config
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mcpack-dev/mcpack/internal/config/keychain"
 )
 
-// An expander fills in ${VAR}, ${env:VAR} and ${VAR:-default}. What it puts in
-// is never expanded again, and "$${" is a literal "${".
+// An expander fills in ${VAR}, ${env:VAR}, ${VAR:-default} and references to
+// secrets. What it puts in is never expanded again, and "$${" is a literal "${".
 type expander struct {
-	dir  string            // the config's folder
-	used map[string]string // variables that were put in
-	err  error             // the first that could not be
+	dir   string            // the config's folder
+	used  map[string]string // variables that were put in
+	fetch Fetch             // nil where no secret belongs
+	err   error             // the first that could not be
 }
 
 func (x *expander) expand(text string) string {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(text, "${")
-		inner, after, closed := strings.Cut(rest, "}")
+		inner, after, closed := cutAtClose(rest)
 		if !found || !closed {
 			return out.String() + text
 		}
@@ -34,7 +39,55 @@ func (x *expander) expand(text string) string {
 	}
 }
 
+// cutAtClose cuts at the brace that closes a "${". A command may have pairs of its own.
+func cutAtClose(text string) (inner, after string, closed bool) {
+	if !strings.HasPrefix(text, "cmd:") {
+		return strings.Cut(text, "}")
+	}
+	depth := 0
+	for i, r := range text {
+		switch {
+		case r == '{':
+			depth++
+		case r == '}' && depth == 0:
+			return text[:i], text[i+1:], true
+		case r == '}':
+			depth--
+		}
+	}
+	return strings.Cut(text, "}")
+}
+
+func (x *expander) secret(ref Reference, written string) string {
+	if x.fetch == nil {
+		x.fail(errors.New("a secret can stand only in a server's args, env, url, headers and oauth; move it there"))
+	}
+	if x.err != nil { // nothing is run for a value that is already of no use
+		return written
+	}
+	value, err := x.fetch(ref)
+	if err == nil {
+		return value
+	}
+	if !errors.Is(err, errLater) {
+		x.fail(err)
+	}
+	return written
+}
+
+// keychainOnly is for values that are needed as soon as they are read, by any command.
+func keychainOnly(ref Reference) (string, error) {
+	if ref.Command != "" {
+		return "", errors.New("${cmd:…} works only in a server's entry in the config; use ${keychain:NAME} or a variable here")
+	}
+	return keychain.Get(context.Background(), ref.Keychain)
+}
+
 func (x *expander) value(inner string) string {
+	if ref, found, err := referenceIn(inner); found {
+		x.fail(err)
+		return x.secret(ref, "${"+inner+"}")
+	}
 	name, fallback, hasFallback := strings.Cut(strings.TrimPrefix(inner, "env:"), ":-")
 	if value, ok := x.editorValue(inner); ok {
 		return value
@@ -111,7 +164,7 @@ func resolvePath(dir, path string) string {
 
 // Expand fills in the variables of a value given outside a config.
 func Expand(text string) (string, error) {
-	var x expander
+	x := expander{fetch: keychainOnly}
 	text = x.expand(text)
 	return text, x.err
 }

@@ -116,7 +116,7 @@ func (d *decoder) expandSettings(c *Config) error {
 	}
 	maps.Copy(texts, paths)
 	for _, key := range slices.Sorted(maps.Keys(texts)) {
-		x := expander{dir: dir}
+		x := expander{dir: dir, fetch: keychainOnly}
 		if *texts[key] = expandHome(x.expand(*texts[key])); x.err != nil {
 			return d.errorf(key, "%v", x.err)
 		}
@@ -145,7 +145,7 @@ func (d *decoder) resolveServers(c *Config) error {
 				return d.errorf(key, "a server needs a name of its own; rename this one")
 			}
 			s.Withheld = c.PrivateEnv
-			s.expand(filepath.Dir(c.Path))
+			s.expand(c.Path)
 			if err := s.Normalize(); err != nil {
 				return d.errorf(key, "%v", err)
 			}

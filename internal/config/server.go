@@ -68,6 +68,8 @@ type Server struct {
 	Withheld []string `json:"-"`
 	// Substituted holds the variables that were put into the fields above.
 	Substituted map[string]string `json:"-"`
+
+	deferred deferred
 }
 
 // OAuth holds what an authorization server may need beyond dynamic registration.
@@ -76,6 +78,9 @@ type OAuth struct {
 	ClientSecret string   `json:"clientSecret" doc:"Its secret, best given as ${VAR}."`
 	Scopes       []string `json:"scopes" doc:"The scopes to ask for."`
 	CallbackPort int      `json:"callbackPort" doc:"The loopback port of the redirect URL. The default is any free one."`
+	RedirectURI  string   `json:"redirectUri" doc:"The redirect URL as it was registered, such as http://localhost:8765/callback."`
+	AssumePKCE   bool     `json:"assumePKCE" doc:"Logs in although the provider does not advertise S256, as Entra ID and Cognito do not."`
+	OmitResource bool     `json:"omitResource" doc:"Sends no resource parameter, which Entra ID refuses unless it is the application's ID URI."`
 }
 
 // ServerResults overrides [Results] for one server.
@@ -108,6 +113,9 @@ func (s *Server) Normalize() error {
 
 // checkRemote quotes no value in its errors, since a URL or header may hold a key.
 func (s *Server) checkRemote() error {
+	if s.deferred.written["url"] != "" { // it is checked once it is filled in
+		return nil
+	}
 	if u, err := url.Parse(s.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return errors.New("its url must start with http:// or https:// and name a host")
 	}
@@ -119,23 +127,20 @@ func (s *Server) checkRemote() error {
 	return nil
 }
 
-// expand fills in variables and reads the envFile. dir is the config's folder.
-func (s *Server) expand(dir string) {
+// expand fills in variables and reads the envFile. path is the config's.
+func (s *Server) expand(path string) {
+	dir := filepath.Dir(path)
 	x := expander{used: map[string]string{}, dir: dir}
-	target := func() string { return cmp.Or(s.Command, s.URL, s.HTTPURL, s.ServerURL) }
-	written := target()
-	for _, field := range []*string{&s.Command, &s.Cwd, &s.EnvFile, &s.URL, &s.HTTPURL, &s.ServerURL, &s.OAuth.ClientID, &s.OAuth.ClientSecret} {
+	s.URL, s.HTTPURL, s.ServerURL = cmp.Or(s.URL, s.HTTPURL, s.ServerURL), "", ""
+	target := func() string { return cmp.Or(s.Command, s.URL) }
+	written, writtenArgs := target(), slices.Clone(s.Args)
+	for _, field := range []*string{&s.Command, &s.Cwd, &s.EnvFile, &s.OAuth.RedirectURI} {
 		*field = x.expand(*field)
 	}
-	for i, arg := range s.Args {
-		s.Args[i] = x.expand(arg)
+	x.fail(s.expandValues(x, path))
+	for i, arg := range writtenArgs {
 		if !passesOn(s.Command, s.Args[:i]) {
 			s.Args[i] = expandHomeInArg(arg, s.Args[i])
-		}
-	}
-	for _, values := range []map[string]string{s.Env, s.Headers} {
-		for _, name := range slices.Sorted(maps.Keys(values)) {
-			values[name] = x.expand(values[name])
 		}
 	}
 	for i, folder := range s.Folders {

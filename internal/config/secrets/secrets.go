@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
@@ -25,14 +26,18 @@ const (
 
 const mask = "***"
 
-// A Masker knows one server's secrets.
+// A Masker knows one server's secrets. It is safe for concurrent use.
 type Masker struct {
+	known atomic.Pointer[values]
+	// own are the values that come from the definition as it is loaded.
+	own []string
+}
+
+// values are what is masked.
+type values struct {
 	// keys are secret by their name or place. others are the remaining values
 	// that the user supplied, which may be as harmless as "production".
 	keys, others []string
-
-	// own are the values of both kinds that come from the definition alone.
-	own []string
 
 	all *strings.Replacer
 }
@@ -40,59 +45,80 @@ type Masker struct {
 // Of gathers the secrets of a server, and those in mcpack's own environment,
 // which a child inherits.
 func Of(s config.Server) *Masker {
-	m := &Masker{}
-	for _, values := range []map[string]string{s.Env, s.Substituted, s.Headers} {
-		for name, value := range values {
-			m.add(name, value)
+	v := &values{}
+	v.addServer(s)
+	m := &Masker{own: longestFirst(slices.Concat(v.keys, v.others))}
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); secretName(name) && len(value) >= 2*minKeyLength {
+			v.add(name, value)
+		}
+	}
+	m.known.Store(v.finish())
+	return m
+}
+
+// Learn adds the secrets that were fetched for the server. Earlier ones stay masked.
+func (m *Masker) Learn(filled config.Server) {
+	for {
+		old := m.known.Load()
+		v := &values{keys: slices.Clone(old.keys), others: slices.Clone(old.others)}
+		v.addServer(filled)
+		if m.known.CompareAndSwap(old, v.finish()) {
+			return
+		}
+	}
+}
+
+func (v *values) finish() *values {
+	v.keys, v.others = longestFirst(v.keys), longestFirst(v.others)
+	var pairs []string
+	for _, value := range longestFirst(slices.Concat(v.keys, v.others)) {
+		pairs = append(pairs, value, mask)
+	}
+	v.all = strings.NewReplacer(pairs...)
+	return v
+}
+
+func (v *values) addServer(s config.Server) {
+	for _, named := range []map[string]string{s.Env, s.Substituted, s.Headers} {
+		for name, value := range named {
+			v.add(name, value)
 		}
 	}
 	for i, arg := range s.Args {
 		if name, value, ok := strings.Cut(arg, "="); ok && secretName(name) {
-			m.add(name, value)
+			v.add(name, value)
 		} else if name, value, ok := strings.Cut(arg, ": "); ok && secretName(name) {
-			m.add(name, value)
+			v.add(name, value)
 		} else if i > 0 && strings.HasPrefix(s.Args[i-1], "-") && secretName(s.Args[i-1]) && !strings.HasPrefix(arg, "-") {
-			m.add("key", arg)
+			v.add("key", arg)
 		}
-		m.addURL(arg)
+		v.addURL(arg)
 	}
-	m.addURL(s.URL)
-	m.add("secret", s.OAuth.ClientSecret)
-	m.own = longestFirst(slices.Concat(m.keys, m.others))
-	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); secretName(name) && len(value) >= 2*minKeyLength {
-			m.add(name, value)
-		}
-	}
-	m.keys = longestFirst(m.keys)
-	var pairs []string
-	for _, value := range longestFirst(slices.Concat(m.keys, m.others)) {
-		pairs = append(pairs, value, mask)
-	}
-	m.all = strings.NewReplacer(pairs...)
-	return m
+	v.addURL(s.URL)
+	v.add("secret", s.OAuth.ClientSecret)
 }
 
-func (m *Masker) add(name, value string) {
+func (v *values) add(name, value string) {
 	value = strings.TrimSpace(value)
-	m.addURL(value)
+	v.addURL(value)
 	switch {
 	case filepath.IsAbs(value) && exists(value) || value == "true" || value == "false":
 	case secretName(name) && len(value) >= minKeyLength || looksRandom(value):
-		m.keys = append(m.keys, spellings(value)...)
+		v.keys = append(v.keys, spellings(value)...)
 		if scheme, token, ok := strings.Cut(value, " "); ok && len(scheme) < len(token) && !strings.Contains(token, " ") {
-			m.add(name, token)
+			v.add(name, token)
 			if pair, err := base64.StdEncoding.DecodeString(token); err == nil && scheme == "Basic" {
 				_, password, _ := strings.Cut(string(pair), ":")
-				m.add(name, password)
+				v.add(name, password)
 			}
 		}
 	case len(value) >= minOtherLength:
-		m.others = append(m.others, spellings(value)...)
+		v.others = append(v.others, spellings(value)...)
 	}
 }
 
-func (m *Masker) addURL(text string) {
+func (v *values) addURL(text string) {
 	if _, after, ok := strings.Cut(text, "="); ok && strings.HasPrefix(text, "-") {
 		text = after
 	}
@@ -101,16 +127,16 @@ func (m *Masker) addURL(text string) {
 		return
 	}
 	if password, ok := u.User.Password(); ok {
-		m.add("password", password)
+		v.add("password", password)
 	} else {
-		m.add("", u.User.Username())
+		v.add("", u.User.Username())
 	}
-	for name, values := range u.Query() {
-		m.add(name, values[0])
+	for name, given := range u.Query() {
+		v.add(name, given[0])
 	}
 	for segment := range strings.SplitSeq(u.Path, "/") {
 		if looksRandom(segment) {
-			m.add("", segment)
+			v.add("", segment)
 		}
 	}
 }
@@ -161,13 +187,13 @@ func longestFirst(values []string) []string {
 
 // Mask hides everything that may be a secret. It is for diagnostics, where a
 // harmless value hidden does no damage.
-func (m *Masker) Mask(text string) string { return m.all.Replace(text) }
+func (m *Masker) Mask(text string) string { return m.known.Load().all.Replace(text) }
 
 // MaskJSON hides the keys in a JSON value's strings, and leaves the rest exact.
 // A key that could be a name or a setting, such as the password "postgres",
 // stays: replacing it would rename tools and break their schemas.
 func (m *Masker) MaskJSON(value []byte) []byte {
-	for _, key := range m.keys {
+	for _, key := range m.known.Load().keys {
 		if !ordinary(key) && bytes.Contains(value, []byte(key)) {
 			return rawjson.MapStrings(value, m.maskKeys)
 		}
@@ -176,7 +202,7 @@ func (m *Masker) MaskJSON(value []byte) []byte {
 }
 
 func (m *Masker) maskKeys(text string) string {
-	for _, key := range m.keys {
+	for _, key := range m.known.Load().keys {
 		if !ordinary(key) {
 			text = strings.ReplaceAll(text, key, mask)
 		}

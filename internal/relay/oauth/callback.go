@@ -1,32 +1,59 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
+
+	"github.com/mcpack-dev/mcpack/internal/config"
 )
 
 // A callback is the loopback address that the browser is sent back to.
 type callback struct {
-	url      string
-	listener net.Listener
-	server   http.Server
+	url, path string
+	listeners []net.Listener
+	server    http.Server
 }
 
-func listen(port int) (*callback, error) {
-	l, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
-	if err != nil {
-		return nil, fmt.Errorf("cannot listen for the browser's return; free the port, or change the server's oauth.callbackPort: %w", err)
+// listen keeps a redirect URL as it was written, but for adding a port if it has none.
+func listen(settings config.OAuth) (*callback, error) {
+	u, err := url.Parse(cmp.Or(settings.RedirectURI, "http://127.0.0.1/callback"))
+	if err != nil || u.Scheme != "http" || !confidential(u) || u.User != nil || u.Fragment != "" {
+		return nil, errors.New("the server's oauth.redirectUri must lead to this machine; write it like http://localhost:8765/callback")
 	}
-	return &callback{url: "http://" + l.Addr().String() + "/callback", listener: l}, nil
+	hosts := []string{u.Hostname()}
+	if u.Hostname() == "localhost" { // a browser may take it for either
+		hosts = []string{"127.0.0.1", "::1"}
+	}
+	c, port := &callback{path: cmp.Or(u.Path, "/")}, cmp.Or(u.Port(), strconv.Itoa(settings.CallbackPort))
+	for i, host := range hosts {
+		l, err := net.Listen("tcp", net.JoinHostPort(host, port))
+		if err != nil && i > 0 && !canListen(host) { // there is no IPv6
+			continue
+		}
+		if err != nil {
+			c.close()
+			return nil, fmt.Errorf("cannot listen for the browser's return; free the port, or change the server's oauth.callbackPort or oauth.redirectUri: %w", err)
+		}
+		c.listeners, port = append(c.listeners, l), strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
+	}
+	u.Host = net.JoinHostPort(u.Hostname(), port)
+	c.url = u.String()
+	return c, nil
+}
+
+func canListen(host string) bool {
+	l, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
+	return err == nil && l.Close() == nil
 }
 
 // await calls show once it is listening, and returns the answer that carries
@@ -36,7 +63,7 @@ func (c *callback) await(ctx context.Context, state string, show func()) (*auth.
 	c.server.ReadHeaderTimeout = requestTimeout
 	c.server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		q := r.URL.Query()
-		if r.URL.Path != "/callback" || subtle.ConstantTimeCompare([]byte(q.Get("state")), []byte(state)) != 1 {
+		if r.URL.Path != c.path || subtle.ConstantTimeCompare([]byte(q.Get("state")), []byte(state)) != 1 {
 			http.Error(w, "This is not the login that mcpack is waiting for.", http.StatusBadRequest)
 			return
 		}
@@ -48,12 +75,15 @@ func (c *callback) await(ctx context.Context, state string, show func()) (*auth.
 		default:
 		}
 	})
-	go func() { _ = c.server.Serve(c.listener) }()
+	for _, l := range c.listeners {
+		go func() { _ = c.server.Serve(l) }()
+	}
 	show()
 	select {
 	case q := <-answers:
 		if q.Has("error") || q.Get("code") == "" {
-			return nil, fmt.Errorf("the login was refused (%s)", shown(strings.TrimSpace(q.Get("error")+" "+q.Get("error_description"))))
+			reason := shown(q.Get("error") + " " + q.Get("error_description"))
+			return nil, fmt.Errorf("the login was refused (%s)%s", reason, advice(reason))
 		}
 		return &auth.AuthorizationResult{Code: q.Get("code"), State: state, Iss: q.Get("iss")}, nil
 	case <-time.After(userTimeout):
@@ -69,5 +99,7 @@ func (c *callback) close() {
 	defer cancel()
 	_ = c.server.Shutdown(ctx)
 	c.server.Close()
-	c.listener.Close()
+	for _, l := range c.listeners {
+		l.Close()
+	}
 }

@@ -42,6 +42,12 @@ type record struct {
 	ClientID     string           `json:"clientId"`
 	ClientSecret string           `json:"clientSecret,omitempty"`
 	AuthStyle    oauth2.AuthStyle `json:"authStyle"`
+
+	// Name is what mcpack login was given. Scopes are those that it asked for, and
+	// ExtraScopes those that the server has refused a request for want of.
+	Name        string   `json:"name,omitempty"`
+	Scopes      []string `json:"scopes,omitempty"`
+	ExtraScopes []string `json:"extraScopes,omitempty"`
 }
 
 func (r record) with(token *oauth2.Token) record {

@@ -45,15 +45,15 @@ func sameOrigin(req *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// withResource adds the resource indicator (RFC 8707) that MCP asks for in every
-// token request, and for which oauth2's refresh has no option.
+// withResource sets the resource indicator (RFC 8707) that MCP asks for in every
+// token request, and for which oauth2's refresh has no option. An empty one is left out.
 type withResource struct {
 	base     http.RoundTripper
 	resource string
 }
 
 func (t withResource) RoundTrip(req *http.Request) (*http.Response, error) {
-	if req.Body == nil || t.resource == "" {
+	if req.Body == nil {
 		return t.base.RoundTrip(req)
 	}
 	defer req.Body.Close()
@@ -61,7 +61,15 @@ func (t withResource) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	body := string(form) + "&resource=" + url.QueryEscape(t.resource)
+	values, err := url.ParseQuery(string(form))
+	if err != nil {
+		return nil, err
+	}
+	values.Del("resource")
+	if t.resource != "" {
+		values.Set("resource", t.resource)
+	}
+	body := values.Encode()
 	req = req.Clone(req.Context())
 	req.Body, req.GetBody, req.ContentLength = io.NopCloser(strings.NewReader(body)), nil, int64(len(body))
 	return t.base.RoundTrip(req)

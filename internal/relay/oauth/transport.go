@@ -19,7 +19,8 @@ const refreshPause = 5 * time.Second
 // Transport returns base with the stored login to serverURL, if there is one now
 // or later. The token goes only to that URL's origin, and only in requests with
 // no Authorization of their own. After a 401 the request is sent once more with
-// a newer token; where none can be had, the 401 is the answer.
+// a newer token; where none can be had, the 401 is the answer. A 403 for want
+// of a scope gets a body that tells the user what to run.
 func Transport(base http.RoundTripper, dataDir, serverURL string) http.RoundTripper {
 	if base == nil {
 		base = http.DefaultTransport
@@ -43,7 +44,18 @@ type transport struct {
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if _, own := req.Header["Authorization"]; own || originOf(req.URL) != t.file.origin {
+	if originOf(req.URL) != t.file.origin {
+		return t.base.RoundTrip(req)
+	}
+	resp, err := t.authorized(req)
+	if err == nil {
+		t.stepUp(req, resp)
+	}
+	return resp, err
+}
+
+func (t *transport) authorized(req *http.Request) (*http.Response, error) {
+	if _, own := req.Header["Authorization"]; own {
 		return t.base.RoundTrip(req)
 	}
 	login := t.load()
