@@ -27,9 +27,15 @@ type app struct {
 	configPath, client  string
 	logLevel, logFormat string
 
-	log     *slog.Logger
-	store   store.Store
-	closers []func()
+	// dataDir and cacheDir replace the user's folders.
+	dataDir, cacheDir string
+	// unconfigured says that none of the clients' configs is for this process.
+	unconfigured bool
+
+	log      *slog.Logger
+	store    store.Store
+	storeURL string
+	closers  []func()
 }
 
 func (a *app) close() {
@@ -65,7 +71,14 @@ func (a *app) logger() *slog.Logger {
 	return a.log
 }
 
-func (a *app) dirs() (config.Dirs, error) { return config.UserDirs() }
+func (a *app) dirs() (config.Dirs, error) {
+	dirs, err := config.UserDirs()
+	if a.dataDir != "" && a.cacheDir != "" {
+		err = nil // a server's environment need not have a home
+	}
+	dirs.Data, dirs.Cache = cmp.Or(a.dataDir, dirs.Data), cmp.Or(a.cacheDir, dirs.Cache)
+	return dirs, err
+}
 
 // configFile returns the path of the config in use, which need not exist unless it was named.
 func (a *app) configFile() (string, error) {
@@ -78,6 +91,9 @@ func (a *app) configFile() (string, error) {
 	dirs, err := a.dirs()
 	if err != nil {
 		return "", err
+	}
+	if a.unconfigured {
+		return dirs.File(), nil
 	}
 	path, err := dirs.Find(a.client)
 	if err != nil {
@@ -127,7 +143,7 @@ func (a *app) settings() (*config.Config, error) {
 }
 
 func (a *app) openStore(cfg *config.Config) (store.Store, error) {
-	if a.store != nil {
+	if a.store != nil && a.storeURL == cfg.Store {
 		return a.store, nil
 	}
 	dirs, err := a.dirs()
@@ -138,7 +154,7 @@ func (a *app) openStore(cfg *config.Config) (store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.store, a.closers = st, append(a.closers, func() { st.Close() })
+	a.store, a.storeURL, a.closers = st, cfg.Store, append(a.closers, func() { st.Close() })
 	return st, nil
 }
 
@@ -150,6 +166,7 @@ func (a *app) openGateway(cfg *config.Config, opts gateway.Options) (g *gateway.
 	if opts.Dirs, err = a.dirs(); err != nil {
 		return nil, err
 	}
+	opts.Client = cmp.Or(opts.Client, clientNamedBy(cfg.Path))
 	opts.Version, opts.Log = buildVersion(), a.logger()
 	if g, err = gateway.New(cfg, opts); err != nil {
 		return nil, &exitError{exitUsage, err}

@@ -1,15 +1,20 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpack-dev/mcpack/internal/base/str"
+	"github.com/mcpack-dev/mcpack/internal/cli/clients"
 	"github.com/mcpack-dev/mcpack/internal/cli/doctor"
-	"github.com/mcpack-dev/mcpack/internal/gateway"
+	"github.com/mcpack-dev/mcpack/internal/config"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -17,10 +22,10 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Start every server, and say what is wrong and how to mend it",
-		Long:  "Start every server, and say what is wrong and how to mend it. The exit status is 1 if\nanything is an error.",
+		Long:  "Start every server, and say what is wrong and how to mend it. Where several clients are\nset up it checks them all. The exit status is 1 if anything is an error.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			r, err := a.examine(cmd)
+			r, err := a.examine(cmd.Context())
 			if err == nil && asJSON {
 				err = a.printJSON(r)
 			} else if err == nil {
@@ -36,29 +41,92 @@ func (a *app) doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) examine(cmd *cobra.Command) (*doctor.Report, error) {
-	if _, err := a.configFile(); err != nil {
+// An examination is a report that may cover several set-ups.
+type examination struct {
+	OK       bool             `json:"ok"`
+	Servers  []examinedServer `json:"servers"`
+	Findings []doctor.Finding `json:"findings"`
+}
+
+type examinedServer struct {
+	doctor.Server
+	Client clients.Client `json:"client,omitempty"`
+}
+
+func (a *app) examine(ctx context.Context) (*examination, error) {
+	setUps, err := a.setUpsToExamine()
+	if err != nil {
 		return nil, err
 	}
 	if a.logLevel == "" {
 		a.logLevel = "error" // the report says all that the warnings would
 	}
-	cfg, err := a.readConfig()
-	if err != nil {
-		return doctor.BrokenConfig(err), nil
-	}
-	g, err := a.openGateway(cfg, gateway.Options{Unrecorded: true})
-	if err != nil {
-		return doctor.BrokenConfig(err), nil
-	}
 	dirs, err := a.dirs()
 	if err != nil {
 		return nil, err
 	}
-	return doctor.Examine(cmd.Context(), g, a.store, dirs), nil
+	all := &examination{OK: true, Servers: []examinedServer{}}
+	for _, u := range setUps {
+		r := a.examineSetUp(ctx, u, dirs)
+		all.OK = all.OK && r.OK
+		for _, s := range r.Servers {
+			all.Servers = append(all.Servers, examinedServer{s, u.Client})
+		}
+		for _, f := range r.Findings {
+			shared := f.Subject == "store" || f.Subject == "model" || slices.Contains(clients.Names(), f.Subject)
+			if len(setUps) > 1 && !shared {
+				f.Subject = u.Label() + ": " + f.Subject
+			}
+			if !slices.Contains(all.Findings, f) {
+				all.Findings = append(all.Findings, f)
+			}
+		}
+	}
+	return all, nil
 }
 
-func (a *app) printFindings(r *doctor.Report) error {
+// setUpsToExamine returns the config in use, or every set-up where there is no telling which is meant.
+func (a *app) setUpsToExamine() ([]clients.SetUp, error) {
+	setUps, err := a.setUps()
+	switch {
+	case err != nil:
+		return nil, err
+	case len(setUps) > 0 && setUps[0].Client == "":
+		return setUps[:1], nil
+	case a.client == "" && !slices.ContainsFunc(setUps, func(u clients.SetUp) bool { return u.Config != nil || !errors.Is(u.Err, fs.ErrNotExist) }):
+		return []clients.SetUp{{Config: config.Default()}}, nil // an entry whose config is missing is reported with its remedy
+	}
+	return setUps, nil
+}
+
+func (a *app) examineSetUp(ctx context.Context, u clients.SetUp, dirs config.Dirs) *doctor.Report {
+	var extra []doctor.Finding
+	for _, s := range u.Servers {
+		if s.ClientOnly != "" {
+			extra = append(extra, doctor.Finding{Level: doctor.Warning, Subject: "server " + s.Name, Message: "was not started, since it " + s.ClientOnly, Remedy: "check it in " + u.Client.Title()})
+			if u.Config.MCPServers[s.Name].Problem == s.ClientOnly {
+				delete(u.Config.MCPServers, s.Name)
+			}
+		}
+	}
+	g, err := a.openSetUp(u)
+	if err != nil {
+		return doctor.BrokenConfig(err)
+	}
+	r := doctor.Examine(ctx, g, a.store, dirs)
+	if u.Scope != clients.User { // the config is the client's, and is judged with the client's own servers
+		r.Findings = slices.DeleteFunc(r.Findings, func(f doctor.Finding) bool {
+			return f.Level != doctor.Error && !strings.HasPrefix(f.Subject, "server ")
+		})
+	}
+	if u.Err != nil {
+		r.OK, extra = false, append(extra, doctor.BrokenConfig(u.Err).Findings...)
+	}
+	r.Findings = append(r.Findings, extra...)
+	return r
+}
+
+func (a *app) printFindings(r *examination) error {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	for _, f := range r.Findings {
 		lines := strings.Split(strings.ReplaceAll(str.Printable(f.Message), "\t", " "), "\n")

@@ -24,8 +24,9 @@ call_readonly_tool for good. mcpack can also ask before each destructive tool (-
 // An initRun is one run of mcpack init.
 type initRun struct {
 	*app
-	options                  clients.Options
-	dryRun, yes, undo, model bool
+	options                           clients.Options
+	mode                              string
+	dryRun, yes, undo, model, project bool
 
 	host    clients.Host
 	answers *bufio.Reader
@@ -38,20 +39,31 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Put your clients' servers behind mcpack, or back with --undo",
 		Long: `init finds the MCP configs of your clients, shows the change and, after a yes,
-moves each client's servers into an mcpack config of its own. It keeps backups.
+puts their servers behind mcpack. It keeps backups.
+
+  --mode wrap    each entry stays, with its name and rules, and runs through mcpack
+  --mode search  the servers move behind one entry, and are found by search
+  --mode auto    wrap for Claude Code, Codex and Cursor; search for the others,
+                 with wrap for the servers that cannot move
+
+A client that is set up keeps its mode. For a new one the default is auto on a
+terminal, and otherwise, or with --yes, search.
 
 --client chooses among them, with commas between several:
 ` + strings.Join(clients.Names(), ", "),
-		Example: "  mcpack init\n  mcpack init --client codex --keep github --yes\n  mcpack init --undo",
+		Example: "  mcpack init\n  mcpack init --client codex --mode wrap --keep github --yes\n  mcpack init --project\n  mcpack init --undo",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return r.run(cmd.Context()) },
 	}
 	flags := cmd.Flags()
+	flags.StringVar(&r.mode, "mode", "", "auto, wrap or search")
+	flags.BoolVar(&r.project, "project", false, "wrap the working folder's servers, and not the user's")
+	flags.BoolVar(&r.options.Hook, "hook", false, "have Claude Code preview the big outputs of its own commands")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "show the change and stop")
 	flags.BoolVarP(&r.yes, "yes", "y", false, "make the change without asking")
 	flags.BoolVar(&r.undo, "undo", false, "put the servers back and take mcpack out")
-	flags.StringArrayVar(&r.options.Keep, "keep", nil, "leave this `server` in the client")
-	flags.StringArrayVar(&r.options.Move, "move", nil, "move this `server` although the client has rules for it, or may hold its login")
+	flags.StringArrayVar(&r.options.Keep, "keep", nil, "leave this `server` as it is")
+	flags.StringArrayVar(&r.options.Move, "move", nil, "move or wrap this `server` although the client may have rules for it, or may hold its login")
 	flags.BoolVar(&r.options.Confirm, "confirm", false, "have mcpack ask before each destructive tool")
 	flags.BoolVar(&r.model, "model", false, "download the model for semantic search")
 	return cmd
@@ -63,9 +75,9 @@ func (r *initRun) run(ctx context.Context) error {
 		return err
 	}
 	var found []*clients.Plan
-	for _, c := range chosen {
-		if p, err := r.plan(c); err != nil {
-			r.fail(c, err)
+	for _, at := range chosen {
+		if p, err := r.plan(at); err != nil {
+			r.fail(at.Client, err)
 		} else if p.Found {
 			found = append(found, p)
 			r.show(p)
@@ -74,20 +86,20 @@ func (r *initRun) run(ctx context.Context) error {
 	if err := r.checkServerNames(found); err != nil {
 		return err
 	}
-	switch changes := slices.DeleteFunc(slices.Clone(found), func(p *clients.Plan) bool { return !p.Changes() }); {
-	case len(changes) > 0:
-		err = r.change(ctx, changes)
+	switch {
+	case slices.ContainsFunc(found, (*clients.Plan).Changes):
+		err = r.change(ctx, found)
 	case len(found) > 0:
 		r.printf("Nothing to change.\n")
+		r.mentionOffers(found)
 	case r.failed:
 	case r.undo:
 		r.printf("There is nothing to undo.\n")
 	default:
-		r.printf("No client's config was found. These files were looked for:\n")
-		for _, c := range chosen {
-			r.printf("  %-14s  %s\n", c, r.host.Short(r.host.File(c)))
-		}
-		r.printf("To register mcpack all the same: mcpack init --client NAME\n")
+		r.reportNoneFound(chosen)
+	}
+	if folders := r.host.OtherProjects(); r.undo && !r.project && len(folders) > 0 {
+		r.printf("These projects still use mcpack. To undo that, run mcpack init --undo --project in each:\n  %s\n", str.Printable(strings.Join(folders, "\n  ")))
 	}
 	if err == nil && r.model && !r.dryRun {
 		err = r.pullModel(ctx, "")
@@ -98,40 +110,74 @@ func (r *initRun) run(ctx context.Context) error {
 	return err
 }
 
-// prepare checks the flags, and returns the clients that they choose.
-func (r *initRun) prepare() ([]clients.Client, error) {
-	if r.configPath != "" {
-		return nil, usageErrorf("init makes a config for each client, so it takes --client and not --config")
+// prepare checks the flags, and returns the places that they choose.
+func (r *initRun) prepare() (places []clients.Place, err error) {
+	if err := r.checkFlags(); err != nil {
+		return nil, err
 	}
-	if r.undo && (r.model || r.options.Confirm || len(r.options.Keep)+len(r.options.Move) > 0) {
-		return nil, usageErrorf("--undo goes only with --client, --dry-run and --yes")
-	}
-	dirs, err := r.dirs()
-	if err == nil {
-		r.host, err = clients.LocalHost(dirs)
+	if r.host, err = r.app.host(); err != nil {
+		return nil, err
 	}
 	r.answers, r.options.Always = bufio.NewReader(r.stdin), r.client != ""
-	if err != nil || r.client == "" {
-		return clients.All(), err
+	if !r.yes && isTerminal(r.stdin) {
+		r.options.Default = clients.Auto
 	}
-	var chosen []clients.Client
-	for name := range strings.SplitSeq(r.client, ",") {
-		c, err := clients.Parse(strings.TrimSpace(name))
+	for _, name := range splitNames(cmp.Or(r.client, strings.Join(clients.Names(), ","))) {
+		c, err := clients.Parse(name)
 		if err != nil {
 			return nil, &exitError{exitUsage, err}
 		}
-		if !slices.Contains(chosen, c) {
-			chosen = append(chosen, c)
+		for _, at := range r.host.ProjectPlaces(c) {
+			// A project's file that someone else set up changes only when it is asked for.
+			if r.project || r.undo && r.host.Recorded(at) {
+				places = append(places, at)
+			}
+		}
+		if !r.project {
+			places = append(places, clients.Place{Client: c})
 		}
 	}
-	return chosen, nil
+	return places, nil
 }
 
-func (r *initRun) plan(c clients.Client) (*clients.Plan, error) {
-	if r.undo {
-		return clients.Undo(r.host, c)
+func (r *initRun) checkFlags() (err error) {
+	o := &r.options
+	switch o.Mode, err = clients.ParseMode(r.mode); {
+	case err != nil:
+		return &exitError{exitUsage, err}
+	case r.configPath != "":
+		return usageErrorf("init makes a config for each client, so it takes --client and not --config")
+	case r.undo && (r.model || o.Confirm || o.Hook || o.Mode != "" || len(o.Keep)+len(o.Move) > 0):
+		return usageErrorf("--undo goes only with --client, --project, --dry-run and --yes")
+	case r.project && o.Mode == clients.Search:
+		return usageErrorf("a project's servers can be wrapped but not moved, since others who have the project would lose them; leave out --mode search")
+	case r.project && (o.Confirm || o.Hook):
+		return usageErrorf("--confirm and --hook are the user's settings, and hold in projects too; give them without --project")
+	case o.Hook && r.client != "" && !slices.Contains(splitNames(r.client), string(clients.ClaudeCode)):
+		return usageErrorf("--hook is for Claude Code, which --client leaves out")
 	}
-	return clients.Setup(r.host, c, r.options)
+	return nil
+}
+
+func (r *initRun) plan(at clients.Place) (*clients.Plan, error) {
+	if r.undo {
+		return clients.Undo(r.host, at)
+	}
+	return clients.Setup(r.host, at, r.options)
+}
+
+func (r *initRun) reportNoneFound(places []clients.Place) {
+	if r.project {
+		r.printf("This folder has no servers of its own. These files were looked in:\n")
+	} else {
+		r.printf("No client's config was found. These files were looked for:\n")
+	}
+	for _, at := range places {
+		r.printf("  %-14s  %s\n", at.Client, r.host.Short(r.host.FileOf(at)))
+	}
+	if !r.project {
+		r.printf("To register mcpack all the same: mcpack init --client NAME\n")
+	}
 }
 
 // checkServerNames catches a misspelt --keep before it moves the very server that was to stay.
@@ -167,15 +213,16 @@ func (r *initRun) change(ctx context.Context, plans []*clients.Plan) error {
 		case canConfirm && !r.options.Confirm:
 			r.options.Confirm, _ = r.ask(ctx, "Should mcpack ask you before each destructive tool?")
 		}
+		r.offer(ctx, plans)
 	}
 	if ctx.Err() != nil {
 		return errors.New("interrupted, so nothing was changed")
 	}
 	var done []*clients.Plan
-	for _, p := range plans {
-		if err := r.apply(p); err != nil {
-			r.fail(p.Client, err)
-		} else {
+	for _, shown := range plans {
+		if p, err := r.apply(shown); err != nil {
+			r.fail(shown.Client, err)
+		} else if p.Changes() {
 			done = append(done, p)
 		}
 	}
@@ -187,23 +234,23 @@ func (r *initRun) change(ctx context.Context, plans []*clients.Plan) error {
 
 // apply plans afresh, since a running client saves its file while the user
 // reads, and goes ahead if that comes to what the user saw.
-func (r *initRun) apply(shown *clients.Plan) error {
-	p, err := r.plan(shown.Client)
+func (r *initRun) apply(shown *clients.Plan) (*clients.Plan, error) {
+	p, err := r.plan(shown.Place)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if !slices.Equal(p.Steps, shown.Steps) {
-		return fmt.Errorf("%s: %w", p.File, clients.ErrChanged)
+	if !p.MovesLike(shown) {
+		return nil, fmt.Errorf("%s: %w", p.File, clients.ErrChanged)
 	}
 	backup, err := p.Apply()
-	if err != nil {
-		return err
+	if err != nil || !p.Changes() {
+		return p, err
 	}
 	if r.printf("%s is done.", p.Client.Title()); backup != "" {
 		r.printf(" Backup: %s", r.host.Short(backup))
 	}
 	r.printf("\n")
-	return nil
+	return p, nil
 }
 
 func (r *initRun) conclude(ctx context.Context, done []*clients.Plan) {
@@ -211,8 +258,13 @@ func (r *initRun) conclude(ctx context.Context, done []*clients.Plan) {
 	for _, p := range done {
 		titles = append(titles, p.Client.Title())
 	}
-	r.printf("\nTo pick up the change, restart %s.\n", strings.Join(titles, ", "))
+	r.printf("\nTo pick up the change, restart %s.\n", strings.Join(slices.Compact(titles), ", "))
 	if r.undo {
+		return
+	}
+	r.mentionOffers(done)
+	if r.project {
+		r.printf("  Check the servers:  mcpack doctor\n  Go back:            mcpack init --undo --project\n")
 		return
 	}
 	flag := ""
@@ -221,7 +273,8 @@ func (r *initRun) conclude(ctx context.Context, done []*clients.Plan) {
 	}
 	r.printf("  Check the servers:  mcpack doctor%s\n  See what it saves:  mcpack dashboard%[1]s\n  Go back:            mcpack init --undo\n", flag)
 
-	cfg, err := config.Load(done[0].Config)
+	searching := max(slices.IndexFunc(done, func(p *clients.Plan) bool { return p.Mode != clients.Wrap }), 0)
+	cfg, err := config.Load(done[searching].Config)
 	if r.model || err != nil || len(cfg.MCPServers) == 0 || cfg.Search != config.Default().Search || semantic.NewLocal(nil).Present() {
 		return
 	}
@@ -235,7 +288,14 @@ func (r *initRun) conclude(ctx context.Context, done []*clients.Plan) {
 }
 
 func (r *initRun) show(p *clients.Plan) {
-	r.printf("%s  %s\n", p.Client.Title(), r.host.Short(p.File))
+	r.printf("%s  %s", p.Client.Title(), r.host.Short(p.File))
+	if p.Scope == clients.Local {
+		r.printf(", for this project")
+	}
+	if !r.undo {
+		r.printf("  (mode: %s)", p.Mode)
+	}
+	r.printf("\n")
 	width := 0
 	for _, s := range p.Steps {
 		width = max(width, len(s.Server))
@@ -244,9 +304,9 @@ func (r *initRun) show(p *clients.Plan) {
 		r.printf("  %-7s %-*s  %s\n", s.Action, width, str.Printable(s.Server), str.Printable(s.Detail))
 	}
 	if len(p.Behind) > 0 && !r.undo {
-		r.printf("  In %s already: %s\n", r.host.Short(p.Config), str.Printable(strings.Join(p.Behind, ", ")))
+		r.printf("  Behind mcpack already: %s\n", str.Printable(strings.Join(p.Behind, ", ")))
 	} else if len(p.Steps) == 0 && !p.Changes() {
-		r.printf("  No servers to move.\n")
+		r.printf("  No servers.\n")
 	}
 	for line := range strings.Lines(p.Entry) {
 		r.printf("    + %s\n", str.Printable(strings.TrimSuffix(line, "\n")))
@@ -287,4 +347,6 @@ func (r *initRun) fail(c clients.Client, err error) {
 
 func (r *initRun) printf(format string, args ...any) { fmt.Fprintf(r.stdout, format, args...) }
 
-func (a *app) setupCommands() []*cobra.Command { return []*cobra.Command{a.initCommand()} }
+func (a *app) setupCommands() []*cobra.Command {
+	return append([]*cobra.Command{a.initCommand()}, a.manageCommands()...)
+}

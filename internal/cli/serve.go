@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"syscall"
@@ -19,6 +23,34 @@ import (
 type serveFlags struct {
 	target
 	http string
+	wrap *wrapFlags // nil for serve
+}
+
+func (f *serveFlags) apply(cfg *config.Config) error {
+	if err := f.target.apply(cfg); err != nil || f.wrap == nil {
+		return err
+	}
+	return f.wrap.apply(cfg)
+}
+
+// load returns the config to serve. A wrapped server has none unless one is named, or its client has one.
+func (f *serveFlags) load(a *app) (cfg *config.Config, watcher *config.Watcher, err error) {
+	if f.wrap != nil && a.configPath == "" && a.client == "" {
+		dirs, _ := a.dirs()
+		path := dirs.ClientFile(f.wrap.client)
+		if _, err := os.Stat(path); f.wrap.client == "" || errors.Is(err, fs.ErrNotExist) {
+			cfg = config.Default()
+			return cfg, nil, f.apply(cfg)
+		}
+		a.configPath = path
+	}
+	if path, err := a.configFile(); err == nil {
+		watcher = config.NewWatcher(path)
+	}
+	if cfg, err = a.loadConfig(); err != nil {
+		return nil, nil, err
+	}
+	return cfg, watcher, f.apply(cfg)
 }
 
 func (f *serveFlags) addServeFlags(cmd *cobra.Command) {
@@ -40,7 +72,7 @@ func (a *app) serveCommand() *cobra.Command {
 }
 
 func (a *app) wrapCommand() *cobra.Command {
-	var f serveFlags
+	f := serveFlags{wrap: &wrapFlags{}}
 	cmd := &cobra.Command{
 		Use:     "wrap [flags] -- COMMAND [ARG…]",
 		Short:   "Serve one server behind a search, with its names kept",
@@ -57,18 +89,24 @@ func (a *app) wrapCommand() *cobra.Command {
 			return a.serve(cmd.Context(), &f)
 		},
 	}
-	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		return fmt.Errorf("%w; the server's command and its own flags go after --", err)
-	})
+	cmd.SetFlagErrorFunc(explainFlagError)
 	f.addServerFlags(cmd)
 	f.addServeFlags(cmd)
+	f.wrap.addFlags(cmd, a)
 	return cmd
+}
+
+func explainFlagError(_ *cobra.Command, err error) error {
+	return fmt.Errorf("%w; the server's command and its own flags go after --", err)
 }
 
 func (a *app) serve(ctx context.Context, f *serveFlags) error {
 	// A client that closes our output should end us in good order, not by SIGPIPE.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	opts := gateway.Options{Wrap: f.single(), ManyClients: f.http != "", Strangers: f.http != ""}
+	if f.wrap != nil {
+		opts.Client, opts.VerbatimNames = f.wrap.client, f.wrap.verbatim
+	}
 	var metrics *httpserve.Metrics
 	if opts.ManyClients {
 		a.logLevel, a.logFormat, metrics = cmp.Or(a.logLevel, "info"), cmp.Or(a.logFormat, "json"), httpserve.NewMetrics()
@@ -80,11 +118,11 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 		}
 	}
 
-	var watcher *config.Watcher
-	if path, err := a.configFile(); err == nil && (!opts.Wrap || a.configPath != "" || a.client != "") {
-		watcher = config.NewWatcher(path)
+	var readAhead []byte
+	if f.wrap == nil && f.http == "" {
+		readAhead = a.chooseByCaller(ctx)
 	}
-	cfg, err := f.config(a)
+	cfg, watcher, err := f.load(a)
 	if err == nil && !opts.Wrap && cfg.Path != "" {
 		err = refuseRecursion(cfg.Path)
 	}
@@ -102,6 +140,9 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 		stdin, stdout, restore := pipe.Standard(a.stdin, a.stdout)
 		defer restore()
 		go pipe.AdaptProcessors(watching, stdin)
+		if len(readAhead) > 0 {
+			stdin = io.MultiReader(bytes.NewReader(readAhead), stdin)
+		}
 		return g.Server().ServeStdio(ctx, stdin, stdout)
 	}
 

@@ -47,11 +47,15 @@ func (t *target) single() bool { return t.url != "" || len(t.command) > 0 }
 
 // config loads the config and applies the flags. A single server gets the
 // defaults unless a config is named, since the user's own is about other servers.
+// A client's config gains the servers that are wrapped in that client.
 func (t *target) config(a *app) (cfg *config.Config, err error) {
 	if cfg = config.Default(); !t.single() || a.configPath != "" || a.client != "" {
 		if cfg, err = a.loadConfig(); err != nil {
 			return nil, err
 		}
+	}
+	if !t.single() {
+		a.addWrapped(cfg)
 	}
 	return cfg, t.apply(cfg)
 }

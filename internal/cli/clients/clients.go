@@ -1,4 +1,4 @@
-// Package clients moves the servers of MCP clients behind mcpack, and back. It
+// Package clients puts the servers of MCP clients behind mcpack, and back. It
 // knows where each client keeps its config and what an entry there means, and
 // it edits those files without disturbing a byte that is not its business.
 package clients
@@ -50,6 +50,16 @@ func Parse(name string) (Client, error) {
 	return Client(name), nil
 }
 
+// Recognize returns the client that gives this name when it connects, or none.
+func Recognize(greeting string) Client {
+	for _, c := range All() {
+		if strings.HasPrefix(strings.ToLower(greeting), c.dialect().greeting) {
+			return c
+		}
+	}
+	return ""
+}
+
 // Title is the client's name in prose.
 func (c Client) Title() string { return c.dialect().title }
 
@@ -59,12 +69,14 @@ type Host struct {
 	Home string
 	// Root is put before the paths of settings that an administrator manages.
 	Root string
-	// WorkDir is searched for project files, which are read and never changed.
+	// WorkDir is the folder whose project files count.
 	WorkDir string
 	// Executable is the absolute path that clients start mcpack by.
 	Executable string
-	Dirs       config.Dirs
-	Getenv     func(name string) string
+	// OnPath is whether mcpack can also be started by its name alone.
+	OnPath bool
+	Dirs   config.Dirs
+	Getenv func(name string) string
 }
 
 // LocalHost describes this process's user.
@@ -82,7 +94,8 @@ func LocalHost(dirs config.Dirs) (Host, error) {
 		}
 	}
 	workDir, _ := os.Getwd()
-	return Host{OS: runtime.GOOS, Home: home, WorkDir: workDir, Executable: self, Dirs: dirs, Getenv: os.Getenv}, nil
+	_, notOnPath := exec.LookPath(gatewayName)
+	return Host{OS: runtime.GOOS, Home: home, WorkDir: workDir, Executable: self, OnPath: notOnPath == nil, Dirs: dirs, Getenv: os.Getenv}, nil
 }
 
 // File returns the file that holds the client's user-wide servers. It may not exist.
@@ -143,6 +156,22 @@ func (h Host) dir(variable, fallback string) string {
 		dir = filepath.Join(h.WorkDir, dir)
 	}
 	return cmp.Or(dir, fallback)
+}
+
+// resolve reads a path from a client's settings: ~ is the home folder, and a relative one starts from dir.
+func (h Host) resolve(dir, path string) string {
+	if rest, ok := cutTilde(path); ok {
+		return h.Home + rest
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+func cutTilde(path string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(path, "~")
+	return rest, ok && (rest == "" || rest[0] == '/' || rest[0] == '\\')
 }
 
 // Short writes a path under the home folder with a tilde, for messages.

@@ -17,8 +17,10 @@ import (
 type document struct {
 	path    string
 	section string
-	text    string
-	syntax  syntax
+	// within is the keys that lead to the object which has the section, if that is not the whole file.
+	within []string
+	text   string
+	syntax syntax
 
 	root    fields
 	entries []entry
@@ -45,6 +47,12 @@ type syntax interface {
 	add(d *document, source string) string
 	replace(d *document, name, source string) string
 	remove(d *document, name string) string
+	// setKey changes one setting in an entry's source, or takes it out if v is nil. respell rewrites the value that is there.
+	setKey(source, key string, v any, respell func(old string) string) string
+	// decode reads the source of an entry. It returns nil if that is not valid.
+	decode(d *document, source, name string) fields
+	// inline writes a value on one line.
+	inline(v any) string
 }
 
 func parseDocument(path, section, text string) (*document, error) {
@@ -53,6 +61,12 @@ func parseDocument(path, section, text string) (*document, error) {
 		d.syntax = toml{}
 	}
 	return d, d.syntax.parse(d)
+}
+
+// withText parses another text of the same file.
+func (d *document) withText(text string) (*document, error) {
+	next := &document{path: d.path, section: d.section, within: d.within, text: text, syntax: d.syntax}
+	return next, d.syntax.parse(next)
 }
 
 func (d *document) find(name string) (entry, bool) {
@@ -106,7 +120,7 @@ var errLayout = errors.New("its layout is one that init cannot edit safely; writ
 
 // change adopts text if it holds the servers in want and nothing else differs.
 func (d *document) change(text string, want map[string]fields) error {
-	next, err := parseDocument(d.path, d.section, text)
+	next, err := d.withText(text)
 	if err != nil || !reflect.DeepEqual(next.servers(), want) || !same(next.settings(), d.settings()) {
 		return fmt.Errorf("%s: %w", d.path, errLayout)
 	}
@@ -126,7 +140,15 @@ func (d *document) servers() map[string]fields {
 // settings returns all but the servers.
 func (d *document) settings() fields {
 	rest := maps.Clone(d.root)
-	delete(rest, d.section)
+	holder := rest
+	for _, key := range d.within {
+		inner := maps.Clone(object(holder, key))
+		if inner == nil {
+			return rest
+		}
+		holder[key], holder = inner, inner
+	}
+	delete(holder, d.section)
 	return rest
 }
 

@@ -21,6 +21,9 @@ func exportServer(c Client, server, was fields) (entry fields, dropped []string,
 		return nil, nil, fmt.Errorf("is turned off, which %s's file cannot say", d.title)
 	}
 	server = mapTexts(server, func(s string) string { return s }).(fields)
+	if server["timeout"] == d.callLimit {
+		delete(server, "timeout")
+	}
 	entry = fields{}
 	for _, key := range append(d.inert, "description", "env_vars") {
 		if was[key] != nil {

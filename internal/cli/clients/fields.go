@@ -89,3 +89,20 @@ func literal(v any) string {
 	_ = encoder.Encode(v) // what was decoded can be encoded
 	return strings.ReplaceAll(strings.TrimSpace(out.String()), "\x7f", `\u007f`)
 }
+
+// has reports whether any of the settings says something.
+func has(f fields, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return !isEmpty(f[key]) })
+}
+
+// tables returns the objects in a list.
+func tables(v any) []fields {
+	var all []fields
+	elements, _ := v.([]any)
+	for _, element := range elements {
+		if table, ok := element.(fields); ok {
+			all = append(all, table)
+		}
+	}
+	return all
+}

@@ -105,7 +105,11 @@ func raiseTimeout(c Client, entry fields, d time.Duration) {
 }
 
 // checkPaths makes sure that the client can start mcpack by the paths in its entry.
-func (h Host) checkPaths(c Client) error {
+func (p *Plan) checkPaths() error {
+	h, c := p.host, p.Client
+	if p.Scope == Project {
+		return nil
+	}
 	if strings.Contains(filepath.ToSlash(h.Executable), "/go-build") && strings.Contains(filepath.ToSlash(h.Executable), "/exe/") {
 		return fmt.Errorf("%s is a temporary build; install mcpack (go install ./cmd/mcpack) and run init from there", h.Executable)
 	}

@@ -30,6 +30,7 @@ func newMachine(t *testing.T) *machine {
 	m.set("USERPROFILE", home)
 	m.set("CRM_TOKEN", "crm-hunter2")
 	m.set("NOTES_TOKEN", "notes-hunter2")
+	m.set("REGION", "eu")
 	return m
 }
 
@@ -85,12 +86,12 @@ func (m *machine) apply(p *Plan, err error) *Plan {
 
 func (m *machine) setup(c Client) *Plan {
 	m.t.Helper()
-	return m.apply(Setup(m.Host, c, Options{}))
+	return m.apply(Setup(m.Host, Place{Client: c}, Options{}))
 }
 
 func (m *machine) undo(c Client) *Plan {
 	m.t.Helper()
-	return m.apply(Undo(m.Host, c))
+	return m.apply(Undo(m.Host, Place{Client: c}))
 }
 
 // load reads a client's mcpack config as serve does.
@@ -137,3 +138,5 @@ func wantText(t *testing.T, got string, parts ...string) {
 		}
 	}
 }
+
+func (m *machine) record(c Client) string { return m.recordFile(Place{Client: c}) }

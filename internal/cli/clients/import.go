@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/config"
 )
 
@@ -40,6 +41,9 @@ func importServer(h Host, c Client, entry fields) (*imported, error) {
 	}
 	if s.err != nil {
 		return nil, s.err
+	}
+	if d.callLimit != "" && s.value["timeout"] == nil {
+		s.value["timeout"] = d.callLimit
 	}
 	return s, s.check()
 }
@@ -111,6 +115,8 @@ func (s *imported) takeTable(key string, v any) error {
 			return fmt.Errorf("takes %s out of its %s, which mcpack cannot", name, key)
 		case key == "env" && s.client == Gemini && loadsCode(name):
 			return fmt.Errorf("sets %s, which Gemini CLI blocks and mcpack would pass on", name)
+		case key == "env" && s.client == VSCode && strings.EqualFold(name, "PATH"): // it adds to its own
+			s.setDefault(key, name, "${PATH}"+s.host.listSeparator()+s.translate(key, fmt.Sprint(value)))
 		default:
 			s.setDefault(key, name, s.texts(key, value))
 		}
@@ -156,7 +162,11 @@ func durationText(d time.Duration) string { return literal(d.Seconds()) + "s" }
 func (s *imported) takeVariables(key string, v any) error {
 	if table, ok := v.(fields); ok {
 		for _, header := range sortedKeys(table) {
-			s.setDefault("headers", header, s.variable("headers", text(table, header), ""))
+			name := text(table, header)
+			if isVariableName(name) && s.host.Getenv(name) == "" {
+				return fmt.Errorf("sends %s only while %s is set, which it is not here; mcpack cannot leave a header out", header, name)
+			}
+			s.setDefault("headers", header, s.variable("headers", name, ""))
 		}
 	} else if token, ok := v.(string); ok {
 		s.setDefault("headers", "Authorization", "Bearer "+s.variable(key, token, ""))
@@ -183,18 +193,44 @@ func (s *imported) takeVariables(key string, v any) error {
 func (s *imported) check() error {
 	command, envFile := text(s.value, "command"), text(s.value, "envFile")
 	switch {
-	case strings.Contains(command, " ") && !strings.ContainsAny(strings.Fields(command + " .")[0], `/\$`):
-		return errors.New(`has arguments inside its command; put them in "args"`)
+	case holdsArguments(command):
+		return errArgumentsInCommand
 	case envFile != "" && !filepath.IsAbs(envFile) && !strings.HasPrefix(envFile, "${"):
 		return errors.New("has a relative envFile, which depends on the project that is open")
+	case envFile != "" && !isPlainEnvFile(envFile):
+		return fmt.Errorf("has an envFile with comments after values, escapes or colons, which %s reads differently from mcpack", s.client.Title())
 	}
-	const place = "entry"
-	loaded, err := config.Parse(place, []byte(literal(fields{"mcpServers": fields{"x": s.value}})))
-	if err == nil && len(s.needs) == 0 && loaded.MCPServers["x"].Problem != "" {
-		err = errors.New(loaded.MCPServers["x"].Problem)
+	def, err := ParseServer(s.value)
+	if err == nil && len(s.needs) == 0 && def.Problem != "" {
+		return errors.New(def.Problem)
 	}
-	if err != nil {
-		return errors.New(strings.TrimLeft(strings.TrimPrefix(err.Error(), place+":1: mcpServers.x"), ".: "))
+	return err
+}
+
+var errArgumentsInCommand = errors.New(`has arguments inside its command; put them in "args"`)
+
+func holdsArguments(command string) bool {
+	first := strings.Fields(command + " .")[0]
+	return strings.Contains(command, " -") && !exists(command) || strings.Contains(command, " ") && !strings.ContainsAny(first, `/\$`)
+}
+
+// isPlainEnvFile reports whether a file has only what every reader of such files takes alike.
+func isPlainEnvFile(path string) bool {
+	path, _ = config.Expand(path)
+	data, _ := config.ReadText(path) // if it is missing, that is reported when the entry is loaded
+	for line := range strings.Lines(string(data)) {
+		line = strings.TrimSpace(line)
+		name, value, _ := strings.Cut(line, "=")
+		if !strings.HasPrefix(line, "#") && (strings.Contains(name, ":") || str.ContainsAny(value, "#", "`", `\n`, `\r`)) {
+			return false
+		}
 	}
-	return nil
+	return true
+}
+
+func (h Host) listSeparator() string {
+	if h.OS == "windows" {
+		return ";"
+	}
+	return ":"
 }

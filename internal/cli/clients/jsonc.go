@@ -48,7 +48,7 @@ func (j jsonc) parse(d *document) error {
 	if err := decodeJSON(plain.Pack(), &d.root); err != nil {
 		return fmt.Errorf("%s: %w", d.path, err)
 	}
-	sections := slices.DeleteFunc(slices.Clone(edit.Members(root)), func(m hujson.ObjectMember) bool { return edit.Name(m) != d.section })
+	sections := slices.DeleteFunc(slices.Clone(edit.Members(descend(root, d.within...))), func(m hujson.ObjectMember) bool { return edit.Name(m) != d.section })
 	switch {
 	case len(sections) == 0:
 		return nil
@@ -62,7 +62,7 @@ func (j jsonc) parse(d *document) error {
 		if _, twice := d.find(name); twice {
 			return d.errorAt(m.Name.StartOffset, "the server %q is given twice, and the client reads only one; rename or remove the other", name)
 		}
-		d.entries = append(d.entries, entry{name, object(d.root, d.section, name), d.text[m.Name.StartOffset:m.Value.EndOffset], jsonComments(m.Value)})
+		d.entries = append(d.entries, entry{name, object(object(d.root, d.within...), d.section, name), d.text[m.Name.StartOffset:m.Value.EndOffset], jsonComments(m.Value)})
 	}
 	return nil
 }
@@ -138,7 +138,19 @@ func (j jsonc) add(d *document, source string) string {
 
 func (j jsonc) section(d *document) hujson.Value {
 	root, _, _ := j.tree(d)
-	return edit.Members(root)[edit.Index(root, d.section)].Value
+	return descend(descend(root, d.within...), d.section)
+}
+
+// descend follows keys down from v. Where there is no such member it returns a value that holds nothing.
+func descend(v hujson.Value, keys ...string) hujson.Value {
+	for _, key := range keys {
+		i := edit.Index(v, key)
+		if i < 0 {
+			return hujson.Value{}
+		}
+		v = edit.Members(v)[i].Value
+	}
+	return v
 }
 
 func (j jsonc) replace(d *document, name, source string) string {
@@ -148,12 +160,24 @@ func (j jsonc) replace(d *document, name, source string) string {
 }
 
 func (j jsonc) remove(d *document, name string) string {
-	section, text := j.section(d), d.text
-	all, i := edit.Members(section), edit.Index(section, name)
-	start, end := all[i].Name.StartOffset, all[i].Value.EndOffset
-	comma := edit.CommaAfter(text, all[i].Value)
+	return cutMember(d.text, j.section(d), name)
+}
+
+func cutMember(text string, object hujson.Value, name string) string {
+	var values []hujson.Value
+	for _, m := range edit.Members(object) {
+		values = append(values, m.Value)
+	}
+	i := edit.Index(object, name)
+	return cutItem(text, values, i, edit.Members(object)[i].Name.StartOffset)
+}
+
+// cutItem takes one of the values of an object or list out of text, with its comma. Its item begins at start.
+func cutItem(text string, values []hujson.Value, i, start int) string {
+	end := values[i].EndOffset
+	comma := edit.CommaAfter(text, values[i])
 	if comma < 0 && i > 0 {
-		comma = edit.CommaAfter(text, all[i-1].Value)
+		comma = edit.CommaAfter(text, values[i-1])
 		start, end = start-1, end-1
 	}
 	if comma >= 0 {
@@ -161,14 +185,58 @@ func (j jsonc) remove(d *document, name string) string {
 	}
 	if from, to := lineStart(text, start), lineEnd(text, end); isBlank(text[from:start]) && isBlank(text[end:to]) {
 		start, end = from, to
+	} else if i > 0 && text[start-1] == ' ' {
+		start--
 	}
 	return text[:start] + text[end:]
 }
 
-// setList sets a top-level list of strings.
-func (j jsonc) setList(d *document, key string, values []string) error {
+func (j jsonc) setKey(source, key string, v any, respell func(string) string) string {
+	text := "{" + source + "}"
+	root, err := edit.Parse(text)
+	if err != nil || len(edit.Members(edit.Members(root)[0].Value)) == 0 {
+		return source
+	}
+	object := edit.Members(root)[0].Value
+	switch old := descend(object, key); {
+	case old.Value != nil && v == nil:
+		text = cutMember(text, object, key)
+	case old.Value != nil:
+		text = text[:old.StartOffset] + respell(text[old.StartOffset:old.EndOffset]) + text[old.EndOffset:]
+	case v != nil:
+		after, gap := edit.Members(object)[max(edit.Index(object, "command"), 0)], " "
+		if margin := text[lineStart(text, after.Name.StartOffset):after.Name.StartOffset]; isBlank(margin) {
+			gap = "\n" + margin
+		}
+		text = text[:after.Value.EndOffset] + "," + gap + literal(key) + ": " + j.inline(v) + text[after.Value.EndOffset:]
+	}
+	return text[1 : len(text)-1]
+}
+
+func (jsonc) decode(_ *document, source, name string) fields {
+	var entries fields
+	if plain, err := hujson.Standardize([]byte("{" + source + "}")); err != nil || decodeJSON(plain, &entries) != nil {
+		return nil
+	}
+	return object(entries, name)
+}
+
+func (jsonc) inline(v any) string {
+	table, ok := v.(fields)
+	if !ok {
+		return renderJSON(v, nil, "", "")
+	}
+	var parts []string
+	for _, key := range entryKeys(table) {
+		parts = append(parts, literal(key)+": "+jsonc{}.inline(table[key]))
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+// setSetting sets a top-level setting.
+func (j jsonc) setSetting(d *document, key string, v any) error {
 	root, text, _ := j.tree(d)
-	source := renderJSON(list(values), nil, "", "")
+	source := j.inline(v)
 	if i := edit.Index(root, key); i >= 0 {
 		old := edit.Members(root)[i].Value
 		text = text[:old.StartOffset] + source + text[old.EndOffset:]
@@ -178,6 +246,6 @@ func (j jsonc) setList(d *document, key string, values []string) error {
 	if d.root == nil {
 		d.root = fields{}
 	}
-	d.root[key] = list(values)
+	d.root[key] = v
 	return d.change(text, d.servers())
 }

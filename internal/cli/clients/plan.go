@@ -2,6 +2,7 @@ package clients
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,12 +18,14 @@ import (
 // A Plan is a change to one client's file and to its mcpack config, not made
 // yet. Nothing that it exports holds a secret.
 type Plan struct {
-	Client Client
+	Place
+	// Mode is the place's, once the change is made.
+	Mode Mode
 	// File is the client's, and Config is mcpack's for that client.
 	File, Config string
 	// Found is whether there is anything of this client to speak of.
 	Found bool
-	// Behind names the servers that are in mcpack's config already.
+	// Behind names the servers that run behind mcpack already.
 	Behind []string
 	Steps  []Step
 	// Entry is the client's new entry for mcpack, in the file's syntax. It is empty if that does not change.
@@ -30,11 +33,19 @@ type Plan struct {
 	Notes []string
 	// CanConfirm is whether servers move into a config that has no confirm setting yet.
 	CanConfirm bool
+	// CanHook is whether Claude Code's hook could be installed, and is not.
+	CanHook bool
+	// ClearKeys names the keys that are written in the clear, and could be in the keychain.
+	ClearKeys []string
 
 	host        Host
 	client, own *file
+	settings    *file   // Claude Code's, if its hook is concerned
 	record      *record // nil once all is undone
-	undo        bool
+	// recordOnly is whether the record changes even if no other file does.
+	recordOnly bool
+	// clientFirst is whether servers go from mcpack's files to the client's.
+	clientFirst bool
 	// discard lists the files that are deleted and not saved.
 	discard []*file
 }
@@ -52,23 +63,27 @@ type Action string
 // The kinds of step.
 const (
 	Move    Action = "move"
+	Prefix  Action = "wrap"
 	Stay    Action = "stay"
 	Add     Action = "add"
 	Update  Action = "update"
+	Secure  Action = "secure"
 	Restore Action = "restore"
 	Remove  Action = "remove"
+	Enable  Action = "enable"
+	Disable Action = "disable"
 )
 
 // ErrChanged means that a file was saved after the plan was made, so the plan must be made again.
 var ErrChanged = errors.New("changed while init was at work; close the client and run this again")
 
-func newPlan(h Host, c Client) (*Plan, error) {
-	r, err := h.readRecord(c)
+func newPlan(h Host, at Place) (*Plan, error) {
+	r, err := h.readRecord(at)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Client: c, File: r.File, Config: h.Dirs.ClientFile(string(c)), host: h, record: r}
-	if p.client, err = readFile(p.File, c.dialect().section); err != nil {
+	p := &Plan{Place: at, File: r.File, Config: h.Dirs.ClientFile(string(at.Client)), host: h, record: r}
+	if p.client, err = h.readPlace(at, p.File); err != nil {
 		return nil, err
 	}
 	if p.own, err = readFile(p.Config, "mcpServers"); err != nil {
@@ -77,8 +92,74 @@ func newPlan(h Host, c Client) (*Plan, error) {
 	if p.own.root["servers"] != nil {
 		return nil, fmt.Errorf(`%s: has "servers"; put them under "mcpServers", which is where init looks`, p.Config)
 	}
-	p.Behind = sortedKeys(p.own.servers())
+	p.Mode = p.presentMode()
 	return p, nil
+}
+
+// presentMode returns the mode that the place is set up in, or none. Without a record, its file tells.
+func (p *Plan) presentMode() Mode {
+	wraps := len(p.wrapped()) > 0
+	switch {
+	case p.record.Mode != "":
+		return p.record.Mode
+	case wraps && p.Scope == User && len(p.own.entries) > 0:
+		return Auto.in(p.Client)
+	case wraps:
+		return Wrap
+	case len(p.gateways()) > 0:
+		return Search
+	}
+	return ""
+}
+
+// wrapped returns the client's entries that init wrapped.
+func (p *Plan) wrapped() []entry {
+	return slices.DeleteFunc(slices.Clone(p.client.entries), func(e entry) bool {
+		w, _ := unwrap(e.value)
+		return w == nil
+	})
+}
+
+// gateways returns the client's entries that serve its mcpack config.
+func (p *Plan) gateways() []entry {
+	return slices.DeleteFunc(slices.Clone(p.client.entries), func(e entry) bool {
+		path, gateway := p.host.gatewayConfig(p.Client, e.value)
+		return !gateway || path != p.Config || p.Scope != User
+	})
+}
+
+// survey reads the client's other settings.
+func (p *Plan) survey() (*surroundings, error) {
+	if p.Scope == User {
+		return survey(p.host, p.Client, p.client.document), nil
+	}
+	main, err := readFile(p.host.File(p.Client), p.Client.dialect().section)
+	if err != nil {
+		return nil, err
+	}
+	return survey(p.host, p.Client, main.document), nil
+}
+
+// files returns those that the plan may change, in the order in which they are written.
+func (p *Plan) files() []*file {
+	return slices.DeleteFunc([]*file{p.own, p.settings, p.client}, func(f *file) bool { return f == nil })
+}
+
+// finish notes the edits for undo, and checks the plan.
+func (p *Plan) finish() (*Plan, error) {
+	if p.client != nil && p.client.edited() {
+		p.record.Created = p.record.Created || !p.client.existed
+		p.record.Edits = append(p.record.Edits, p.client.edits...)
+	}
+	if err := p.checkWritable(); err != nil || !p.own.edited() {
+		return p, err
+	}
+	return p, checkConfig(p.Config, p.own.text)
+}
+
+func checkConfig(path, text string) error {
+	_, err := config.Parse(path, []byte(text))
+	return err
 }
 
 func (p *Plan) step(action Action, server, detail string) {
@@ -96,21 +177,26 @@ func (p *Plan) Knows(server string) bool {
 
 // Changes reports whether applying the plan would change a file.
 func (p *Plan) Changes() bool {
-	return p.client.edited() || p.own.edited() || len(p.discard) > 0 || p.record == nil
+	return slices.ContainsFunc(p.files(), (*file).edited) || len(p.discard) > 0 || p.recordOnly
 }
 
-// check finds out, before anyone is asked, what would make Apply fail or leave a config that does not load.
-func (p *Plan) check() error {
-	for _, f := range []*file{p.client, p.own} {
+// MovesLike reports whether two plans do the same with the servers. The extras that the user is offered later do not count.
+func (p *Plan) MovesLike(other *Plan) bool {
+	isExtra := func(s Step) bool { return s.Server == hookName || s.Action == Secure }
+	return slices.Equal(slices.DeleteFunc(slices.Clone(p.Steps), isExtra), slices.DeleteFunc(slices.Clone(other.Steps), isExtra))
+}
+
+// NeedsRestart reports whether the plan changes a file that the client reads only when it starts.
+func (p *Plan) NeedsRestart() bool { return p.client != nil && p.client.edited() }
+
+// checkWritable finds out, before anyone is asked, what would make Apply fail.
+func (p *Plan) checkWritable() error {
+	for _, f := range p.files() {
 		if err := f.checkWritable(); err != nil && f.edited() {
 			return err
 		}
 	}
-	if p.undo || !p.Changes() {
-		return nil
-	}
-	_, err := config.Parse(p.Config, []byte(p.own.text))
-	return err
+	return nil
 }
 
 // Apply makes the change, and returns the backup of the client's file if there
@@ -120,34 +206,45 @@ func (p *Plan) Apply() (backup string, err error) {
 	if !p.Changes() {
 		return "", nil
 	}
-	recordFile := p.host.recordFile(p.Client)
-	if err := os.MkdirAll(filepath.Dir(recordFile), privateDir); err != nil {
+	dir := filepath.Join(p.host.Dirs.Data, "init")
+	if err := os.MkdirAll(dir, privateDir); err != nil {
 		return "", fmt.Errorf("cannot keep a backup: %w", err)
 	}
-	err = safefile.Locked(context.Background(), filepath.Join(filepath.Dir(recordFile), "lock"), func() error {
-		backup, err = p.apply(recordFile)
+	err = safefile.Locked(context.Background(), filepath.Join(dir, "lock"), func() error {
+		backup, err = p.apply()
 		return err
 	})
 	return backup, err
 }
 
-func (p *Plan) apply(recordFile string) (string, error) {
-	backup, clientErr := p.backUp(p.client, filepath.Base(p.File))
-	_, ownErr := p.backUp(p.own, "mcpack.json")
-	if err := errors.Join(clientErr, ownErr); err != nil {
-		return "", err
+func (p *Plan) apply() (backup string, err error) {
+	var writes []write
+	if p.client != nil {
+		writes = append(writes, write{p.host.recordFile(p.Place), p.saveRecord})
 	}
-	writes := []write{{recordFile, p.saveRecord}, p.writeOf(p.own), p.writeOf(p.client)}
-	if p.undo {
-		writes[0], writes[2] = writes[2], writes[0]
+	for _, f := range p.files() {
+		name := filepath.Base(f.path)
+		if f == p.own {
+			name = "mcpack.json"
+		}
+		if backup, err = p.backUp(f, name); err != nil {
+			return "", err
+		}
+		writes = append(writes, p.writeOf(f))
+	}
+	if p.clientFirst {
+		slices.Reverse(writes)
 	}
 	return backup, writeAll(writes)
 }
 
 func (p *Plan) saveRecord() error {
-	if path := p.host.recordFile(p.Client); p.record != nil {
+	path := p.host.recordFile(p.Place)
+	if p.record != nil {
+		p.record.Mode = p.Mode
 		return p.record.save(path)
-	} else if exists(path) {
+	}
+	if exists(path) {
 		return os.Remove(path)
 	}
 	return nil
@@ -168,7 +265,9 @@ func (p *Plan) backUp(f *file, name string) (string, error) {
 }
 
 // BackupDir is the folder that holds the files of a client as they were before each change.
-func (h Host) BackupDir(c Client) string { return filepath.Join(h.Dirs.Data, "backups", string(c)) }
+func (h Host) BackupDir(c Client) string {
+	return filepath.Join(h.Dirs.Data, "backups", cmp.Or(string(c), "config"))
+}
 
 // A write changes the file at path.
 type write struct {

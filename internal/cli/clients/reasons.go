@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"net/url"
@@ -8,9 +9,12 @@ import (
 	"strings"
 )
 
+// overridable ends a reason that the user can set aside.
+const overridable = "; --move overrides this"
+
 // mustStay returns why a server cannot move even if the user insists, if so.
 func (s *surroundings) mustStay(e entry, d *document) string {
-	if reason := s.off[strings.ToLower(e.name)]; reason != "" {
+	if reason := cmp.Or(s.off[strings.ToLower(e.name)], s.barred(e.name, e.value)); reason != "" {
 		return reason
 	}
 	for _, other := range s.scoped {
@@ -18,22 +22,23 @@ func (s *surroundings) mustStay(e entry, d *document) string {
 			return "is overridden by " + other.scope
 		}
 	}
-	has := func(keys ...string) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return !isEmpty(e.value[key]) })
-	}
-	switch mode := text(e.value, "default_tools_approval_mode"); {
+	switch {
 	case turnedOff(e.value):
 		return "is turned off"
 	case s.host.runsMCPack(e.value):
 		return s.gatewayReason(e, d)
-	case has("oauth", "auth", "oauth_resource", "scopes", "authProviderType"):
+	case has(e.value, "oauth", "auth", "oauth_resource", "scopes", "authProviderType"):
 		return "signs in through " + s.client.Title() + " (OAuth)"
-	case has("tools", "autoApprove", "alwaysAllow") || mode != "" && mode != "auto" && mode != "approve":
+	case hasApprovalRules(e.value):
 		return "has approval rules for its tools, which would no longer apply"
-	case has("sandboxEnabled", "sandbox"):
+	case has(e.value, "sandboxEnabled", "sandbox"):
 		return "runs in " + s.client.Title() + "'s sandbox"
 	}
 	return ""
+}
+
+func hasApprovalRules(entry fields) bool {
+	return has(entry, "tools", "autoApprove", "alwaysAllow") || !slices.Contains([]string{"", "auto", "approve"}, text(entry, "default_tools_approval_mode"))
 }
 
 // gatewayReason says what an entry of d is that runs mcpack, and is not init's own.
@@ -54,10 +59,8 @@ func (s *surroundings) gatewayReason(e entry, d *document) string {
 
 // shouldStay returns why a server is better left alone, unless the user knows otherwise.
 func (s *surroundings) shouldStay(name string, server fields) string {
-	for _, r := range s.rules {
-		if r.concerns(s.client, name) {
-			return fmt.Sprintf("has approval rules in %s, which would no longer apply", s.host.Short(r.file))
-		}
+	if reason := s.ruleFor(name); reason != "" {
+		return reason
 	}
 	switch address := text(server, "url"); {
 	case address == "":
@@ -65,39 +68,42 @@ func (s *surroundings) shouldStay(name string, server fields) string {
 		return "signs in through " + s.client.Title() + " (OAuth)"
 	case !isLoopback(address) && !carriesKey(address, object(server, "headers")):
 		return "is remote and has no key of its own, so " + s.client.Title() + " may hold its login (OAuth)"
+	case !strings.HasPrefix(address, "http://") && s.ownTrust() != "":
+		return "may depend on " + s.ownTrust() + ", which " + s.client.Title() + " reads and mcpack does not"
 	}
 	return ""
 }
 
-// concerns reports whether the rule would stop matching the server's tools once they are behind mcpack.
-func (r rule) concerns(c Client, server string) bool {
-	if c == Cursor {
-		return strings.HasPrefix(strings.TrimPrefix(strings.ToLower(r.pattern), "mcp("), strings.ToLower(server)+":")
-	}
-	separator := "__"
-	if c == Gemini {
-		separator = "_"
-	}
-	plain := strings.Map(func(r rune) rune {
-		if r != '-' && !isWordRune(r) {
-			return '_'
-		}
-		return r
-	}, server)
-	// A pattern may be a glob or, for a hook, a regular expression.
-	for _, mention := range strings.Split(strings.ReplaceAll(r.pattern, ".*", "*"), "mcp"+separator)[1:] {
-		mention, _, _ = strings.Cut(mention, "|")
-		for _, name := range []string{server, plain, strings.ReplaceAll(plain, "-", "_")} {
-			if rest, ok := strings.CutPrefix(mention, name); ok && (strings.HasPrefix(rest, separator) || wordLength(rest) == 0 && !strings.HasPrefix(rest, "-")) {
-				return true
-			}
-		}
-		// A rule for some tool of any server, or for some servers, still guards this one.
-		if prefix, rest, wild := strings.Cut(mention, "*"); wild && !r.grants && strings.HasPrefix(plain, prefix) && prefix+strings.Trim(rest, "_*$") != "" {
-			return true
+// ruleFor says which of the client's rules would, or might, no longer bind a server that moves.
+func (s *surroundings) ruleFor(name string) string {
+	for _, r := range s.rules {
+		if r.names(s.client, name) {
+			return fmt.Sprintf("has approval rules in %s, which would no longer apply", s.host.Short(r.file))
 		}
 	}
-	return false
+	for _, r := range s.rules {
+		if r.general {
+			return fmt.Sprintf("may be bound by a hook or rule in %s, which would no longer see its tools' names", s.host.Short(r.file))
+		}
+	}
+	return s.doubt
+}
+
+// ownTrust names a variable by which the client checks or shows certificates, and which mcpack does not read.
+func (s *surroundings) ownTrust() string {
+	names := []string{"NODE_EXTRA_CA_CERTS", "NODE_TLS_REJECT_UNAUTHORIZED"}
+	switch s.client {
+	case Codex:
+		names = []string{"CODEX_CA_CERTIFICATE"}
+	case ClaudeCode:
+		names = append(names, "CLAUDE_CODE_CLIENT_CERT")
+	}
+	for _, name := range names {
+		if value := s.host.Getenv(name); value != "" && value != s.host.Getenv("SSL_CERT_FILE") || slices.Contains(s.variables, name) {
+			return name
+		}
+	}
+	return ""
 }
 
 func isLoopback(address string) bool {

@@ -78,7 +78,7 @@ func TestRulesAboutOthersPinNothing(t *testing.T) {
 func TestKeepAndMove(t *testing.T) {
 	m := newMachine(t)
 	m.write(m.File(ClaudeCode), m.sample(ClaudeCode))
-	p := m.apply(Setup(m.Host, ClaudeCode, Options{Keep: []string{"files"}, Move: []string{"linear", "local"}}))
+	p := m.apply(Setup(m.Host, Place{Client: ClaudeCode}, Options{Keep: []string{"files"}, Move: []string{"linear", "local"}}))
 	if got := strings.Join(sortedKeys(m.load(ClaudeCode).MCPServers), " "); got != "crm linear" {
 		t.Errorf("moved %s", got)
 	}
@@ -107,7 +107,7 @@ func TestBadFiles(t *testing.T) {
 	} {
 		m := newMachine(t)
 		m.write(m.File(test.client), test.content)
-		_, err := Setup(m.Host, test.client, Options{})
+		_, err := Setup(m.Host, Place{Client: test.client}, Options{})
 		if err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Fatalf("%q: %v", test.content, err)
 		}
@@ -119,7 +119,7 @@ func TestReadOnlyFile(t *testing.T) {
 	m := newMachine(t)
 	m.write(m.File(Cursor), m.sample(Cursor))
 	m.must(os.Chmod(m.File(Cursor), 0o444))
-	if _, err := Setup(m.Host, Cursor, Options{}); err == nil || !strings.Contains(err.Error(), m.File(Cursor)+": is read-only") {
+	if _, err := Setup(m.Host, Place{Client: Cursor}, Options{}); err == nil || !strings.Contains(err.Error(), m.File(Cursor)+": is read-only") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -127,10 +127,10 @@ func TestReadOnlyFile(t *testing.T) {
 func TestFileSavedMeanwhile(t *testing.T) {
 	m := newMachine(t)
 	m.write(m.File(Cursor), m.sample(Cursor))
-	p, err := Setup(m.Host, Cursor, Options{})
+	p, err := Setup(m.Host, Place{Client: Cursor}, Options{})
 	m.must(err)
 	m.write(m.File(Cursor), "{}")
-	if _, err := p.Apply(); !errors.Is(err, ErrChanged) || m.read(m.File(Cursor)) != "{}" || exists(m.own(Cursor)) || exists(m.recordFile(Cursor)) {
+	if _, err := p.Apply(); !errors.Is(err, ErrChanged) || m.read(m.File(Cursor)) != "{}" || exists(m.own(Cursor)) || exists(m.record(Cursor)) {
 		t.Errorf("got %v, or files were left", err)
 	}
 }
@@ -141,7 +141,7 @@ func TestAnotherFileOfTheSameClient(t *testing.T) {
 	m.write(first, only(Codex, "command = 'x'"))
 	m.setup(Codex)
 	m.env["CODEX_HOME"] = filepath.Join(m.Home, "other")
-	if _, err := Setup(m.Host, Codex, Options{}); err == nil || !strings.Contains(err.Error(), first) {
+	if _, err := Setup(m.Host, Place{Client: Codex}, Options{}); err == nil || !strings.Contains(err.Error(), first) {
 		t.Errorf("got %v", err)
 	}
 	if m.undo(Codex); m.read(first) != only(Codex, "command = 'x'") {
@@ -193,7 +193,7 @@ func TestMissingConfig(t *testing.T) {
 	wantText(t, got[0].Remedy, "restore that file")
 	wantText(t, stepOf(m.setup(Gemini), "s").Detail, "gone.json, which is missing")
 	wantText(t, got[1].Remedy, "--undo --client cursor")
-	if _, err := Setup(m.Host, Cursor, Options{}); err == nil || !strings.Contains(err.Error(), got[1].Remedy) {
+	if _, err := Setup(m.Host, Place{Client: Cursor}, Options{}); err == nil || !strings.Contains(err.Error(), got[1].Remedy) {
 		t.Errorf("got %v", err)
 	}
 	if m.undo(Cursor); m.read(m.File(Cursor)) != before {

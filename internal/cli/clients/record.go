@@ -1,23 +1,30 @@
 package clients
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
 // recordVersion changes when an older mcpack would misread a record.
-const recordVersion = 1
+const recordVersion = 2
 
-// A record is what undo needs to know of the runs of init for one client.
+// A record is what undo needs to know of the runs of init for one place.
 type record struct {
 	Version int    `json:"version"`
 	File    string `json:"file"`
+	// Mode is empty in version 1, which had only search.
+	Mode Mode `json:"mode,omitempty"`
+	// Folder is the project, if the record is for one.
+	Folder string `json:"folder,omitempty"`
 	// Created is whether init made the client's file.
 	Created bool `json:"created,omitempty"`
 	// Skeleton is mcpack's config as init wrote it, less the servers. It is empty if the user had written one.
@@ -26,6 +33,12 @@ type record struct {
 	Gateway fields   `json:"gateway"`
 	Moved   []moved  `json:"moved"`
 	Edits   []splice `json:"edits"`
+	// Wrapped is the entries that got a prefix, as they were before.
+	Wrapped []moved `json:"wrapped,omitempty"`
+	// Parked is the entries that were taken out to turn them off, where the client's file has no switch.
+	Parked []moved `json:"parked,omitempty"`
+	// Hook is the change to Claude Code's settings, if its hook was installed.
+	Hook *record `json:"hook,omitempty"`
 }
 
 // A moved server is an entry that init took out of the client's file.
@@ -38,6 +51,20 @@ type moved struct {
 }
 
 func (m moved) entry() entry { return entry{name: m.Name, value: m.Value, source: m.Source} }
+
+// named returns the one of that name, or the zero value.
+func named(all []moved, name string) moved {
+	if i := slices.IndexFunc(all, func(m moved) bool { return m.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return moved{}
+}
+
+func without(all []moved, name string) []moved {
+	return slices.DeleteFunc(all, func(m moved) bool { return m.Name == name })
+}
+
+func replaced(all []moved, m moved) []moved { return append(without(all, m.Name), m) }
 
 // A splice is a stretch of the client's file that init changed. While that
 // stretch is intact, undo can give back the very bytes.
@@ -87,16 +114,40 @@ func (r *record) reverse(text string) string {
 	return text
 }
 
-func (h Host) recordFile(c Client) string {
-	return filepath.Join(h.Dirs.Data, "init", string(c)+".json")
+func (h Host) recordFile(at Place) string {
+	if at.Scope == User {
+		return filepath.Join(h.Dirs.Data, "init", string(at.Client)+".json")
+	}
+	folder, _ := filepath.EvalSymlinks(h.WorkDir)
+	return filepath.Join(h.projectRecords(), fmt.Sprintf("%s-%s-%.8x.json", at.Client, at.Scope, sha256.Sum256([]byte(folder))))
 }
 
-// readRecord returns the client's record, or a new one if there is none.
-func (h Host) readRecord(c Client) (*record, error) {
-	path := h.recordFile(c)
+func (h Host) projectRecords() string { return filepath.Join(h.Dirs.Data, "init", "projects") }
+
+// OtherProjects returns the folders, besides the working one, in which init has set up a client.
+func (h Host) OtherProjects() []string {
+	var folders []string
+	for _, path := range children(h.projectRecords(), "*.json") {
+		if folder := readIfValid[record](path).Folder; exists(folder) && !sameFile(folder, h.WorkDir) && !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+// Recorded reports whether init has set a place up on this machine.
+func (h Host) Recorded(at Place) bool { return exists(h.recordFile(at)) }
+
+// readRecord returns the place's record, or a new one if there is none.
+func (h Host) readRecord(at Place) (*record, error) {
+	path := h.recordFile(at)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return &record{Version: recordVersion, File: h.File(c)}, nil
+		r := &record{File: h.FileOf(at)}
+		if at.Scope != User {
+			r.Folder = h.WorkDir
+		}
+		return r, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: cannot be read: %w", path, cause(err))
 	}
@@ -106,10 +157,12 @@ func (h Host) readRecord(c Client) (*record, error) {
 	} else if err != nil || r.Version < 1 || r.File == "" {
 		return nil, fmt.Errorf("%s: is damaged; delete it, and undo will work from mcpack's config alone", path)
 	}
+	r.Mode = cmp.Or(r.Mode, Search)
 	return &r, nil
 }
 
 func (r *record) save(path string) error {
+	r.Version = recordVersion
 	data, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err

@@ -5,67 +5,131 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/mcpack-dev/mcpack/internal/config"
 )
 
 // Options adjust what init does. The zero value moves all that is safe to move.
 type Options struct {
-	// Keep names servers to leave in the client.
+	// Mode is the user's choice. Without one a client keeps its mode, and a new one gets Default, or else Search.
+	Mode, Default Mode
+	// Keep names servers to leave as they are.
 	Keep []string
-	// Move names servers to move although the client has approval rules for them, or may hold their login.
+	// Move names servers to move or wrap although the client has rules that may be about them, or may hold their login.
 	Move []string
 	// Confirm makes mcpack ask before it runs a destructive tool.
 	Confirm bool
+	// Hook installs the hook that previews Claude Code's own big outputs.
+	Hook bool
 	// Always registers mcpack, for its pack tools, in a client that has no servers.
 	Always bool
 }
 
-// Setup plans to move a client's servers behind mcpack.
-func Setup(h Host, c Client, opts Options) (*Plan, error) {
-	p, err := newPlan(h, c)
+// Setup plans to put the servers of a place behind mcpack.
+func Setup(h Host, at Place, opts Options) (*Plan, error) {
+	p, err := newPlan(h, at)
 	if err != nil {
 		return nil, err
 	}
-	if now := h.File(c); !sameFile(now, p.File) {
-		return nil, fmt.Errorf("%s: %s was set up with another file, %s; undo that first, or give this one an MCPACK_HOME of its own", now, c.Title(), p.File)
+	if now := h.FileOf(at); !sameFile(now, p.File) {
+		return nil, fmt.Errorf("%s: %s was set up with another file, %s; undo that first, or give this one an MCPACK_HOME of its own", now, at.Client.Title(), p.File)
 	}
-	s := survey(h, c, p.client.document)
-	gateway, foreign := p.findGateway()
-	// A new config would hide the loss, and undo would take the old servers for removed.
-	if o, lost := h.orphan(c, gateway.value, fmt.Sprintf("the entry %q", gateway.name)); lost {
-		return nil, fmt.Errorf("%s; %s", o.Message, o.Remedy)
-	}
-	p.Found = p.client.existed || opts.Always
-	wanted := opts.Always && len(p.client.entries) == 0 || gateway.name != "" && p.own.existed
-	if !p.own.existed {
-		p.own.text = fmt.Sprintf("// The servers that mcpack runs for %s. To put them back: mcpack init --undo --client %s\n{\n  \"mcpServers\": {\n  }\n}\n", c.Title(), c)
-		if err := p.own.syntax.parse(p.own.document); err != nil {
-			return nil, err
-		}
-	}
-	arrivals, err := p.moveServers(s, gateway.name, foreign, opts)
+	s, err := p.survey()
 	if err != nil {
 		return nil, err
 	}
-	if len(arrivals) == 0 && !wanted {
-		p.own.text = p.own.original
-		return p, nil
+	a := &arrangement{Plan: p, s: s, opts: opts}
+	if at.Scope == User {
+		err = a.setUpUser()
+	} else {
+		err = a.setUpProject()
 	}
-	if err := cmp.Or(p.register(gateway, arrivals), p.configure(arrivals, opts)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if p.Changes() {
-		if err := cmp.Or(s.refusal, h.checkPaths(c)); err != nil {
+		if err := cmp.Or(s.refusal, p.checkPaths()); err != nil {
 			return nil, err
 		}
-		p.explain(s, arrivals)
+		p.explain(s, a.arrivals)
 	}
-	if p.client.edited() {
-		p.record.Created = p.record.Created || !p.client.existed
-		p.record.Edits = append(p.record.Edits, p.client.edits...)
+	return p.finish()
+}
+
+// setUpProject only wraps. A move would take the servers from everyone else who
+// has the file, and would put a project's text into the user's own config.
+func (a *arrangement) setUpProject() error {
+	a.Mode, a.Found = Wrap, len(a.client.entries) > 0
+	if err := a.arrange(entry{}); err != nil {
+		return err
 	}
-	return p, p.check()
+	if a.Scope == Project && a.Changes() {
+		a.notef("If this file is shared through version control, everyone who uses it will need mcpack on their PATH.")
+		if !a.host.OnPath {
+			a.notef("mcpack is not on the PATH of this terminal, and these servers will not start until it is.")
+		}
+	}
+	return nil
+}
+
+func (a *arrangement) setUpUser() error {
+	was := a.Mode
+	a.Mode = cmp.Or(a.opts.Mode, was, a.opts.Default, Search).in(a.Client)
+	a.changing = was != "" && was != a.Mode
+	a.Found, a.recordOnly = a.client.existed || a.opts.Always, a.changing
+	gateway, foreign := a.findGateway()
+	// A new config would hide the loss, and undo would take the old servers for removed.
+	if o, lost := a.host.orphan(a.Client, gateway.value, fmt.Sprintf("the entry %q", gateway.name)); lost {
+		return fmt.Errorf("%s; %s", o.Message, o.Remedy)
+	}
+	// Under search, a list that bars mcpack everywhere is an error once there is a server to move.
+	name := cmp.Or(gateway.name, a.client.freeName(gatewayName))
+	barring := a.s.barring(name, a.host.gatewayEntry(a.Client, gateway.value, nil))
+	a.obstacle = foreign
+	if barring != nil && (barring.project || a.Mode != Search) {
+		a.obstacle = "would be lost, since " + barring.setting + " does not let mcpack's own entry run"
+	}
+	wanted := a.opts.Always && len(a.client.entries) == 0 || gateway.name != "" && a.own.existed || a.opts.Hook && a.Client == ClaudeCode && a.Found
+	if err := cmp.Or(a.startConfig(), a.arrange(gateway)); err != nil {
+		return err
+	}
+	a.listOthers()
+	if len(a.arrivals) == 0 && !a.client.edited() && len(a.wrapped()) == 0 && !wanted {
+		a.own.text = a.own.original
+		return nil
+	}
+	switch {
+	case barring != nil && a.Mode == Search && (len(a.arrivals) > 0 || gateway.name == ""):
+		return barring.gatewayError(a.Client, name)
+	case barring == nil && foreign == "":
+		if err := a.register(gateway, a.arrivals); err != nil {
+			return err
+		}
+	case barring != nil && gateway.name == "":
+		a.notef("The pack tools are left out: %v.", barring.gatewayError(a.Client, name))
+	}
+	return cmp.Or(a.configure(a.arrivals, a.opts), a.offerHook())
+}
+
+// startConfig begins mcpack's config for the client, if there is none.
+func (p *Plan) startConfig() error {
+	if p.own.existed {
+		return nil
+	}
+	p.own.text = fmt.Sprintf("// How mcpack runs the servers of %s. To take it out: mcpack init --undo --client %s\n{\n  \"stopIdle\": %q,\n  \"mcpServers\": {\n  }\n}\n",
+		p.Client.Title(), p.Client, stopIdle)
+	return p.own.syntax.parse(p.own.document)
+}
+
+// listOthers accounts for the servers that the arrangement did not touch.
+func (a *arrangement) listOthers() {
+	for _, e := range a.own.entries {
+		if !a.Knows(e.name) {
+			a.Behind = append(a.Behind, e.name)
+		}
+	}
+	for _, e := range a.s.scoped {
+		a.Found = true
+		a.step(Stay, e.name, "belongs to "+e.scope)
+	}
 }
 
 // findGateway returns the entry that runs mcpack on this client's config, or a
@@ -97,57 +161,6 @@ func (p *Plan) findGateway() (gateway entry, foreign string) {
 	return gateway, ""
 }
 
-func (p *Plan) moveServers(s *surroundings, gateway, foreign string, opts Options) ([]*imported, error) {
-	var arrivals []*imported
-	for _, e := range slices.Clone(p.client.entries) {
-		if e.name == gateway {
-			continue
-		}
-		server, reason := p.consider(s, e, opts)
-		if reason = cmp.Or(reason, foreign); reason != "" {
-			p.step(Stay, e.name, reason)
-			continue
-		}
-		if err := cmp.Or(p.own.set(e.name, server.value, e.comments), p.client.remove(e.name)); err != nil {
-			return nil, err
-		}
-		p.remember(moved{e.name, e.source, e.value, server.value})
-		p.step(Move, e.name, summary(server.value))
-		p.explainMove(s, e, server)
-		arrivals = append(arrivals, server)
-	}
-	for _, e := range s.scoped {
-		p.Found = true
-		p.step(Stay, e.name, "belongs to "+e.scope)
-	}
-	return arrivals, nil
-}
-
-// consider returns a server as mcpack's config would hold it, or the reason why it stays.
-func (p *Plan) consider(s *surroundings, e entry, opts Options) (*imported, string) {
-	if slices.Contains(opts.Keep, e.name) {
-		return nil, "was named with --keep"
-	}
-	if reason := s.mustStay(e, p.client.document); reason != "" {
-		return nil, reason
-	}
-	server, err := importServer(p.host, p.Client, e.value)
-	if err != nil {
-		return nil, err.Error()
-	}
-	if other, taken := p.own.find(e.name); taken && !same(other.value, server.value) || isBlank(e.name) {
-		return nil, "needs a name that no server in " + p.host.Short(p.Config) + " has; rename it"
-	}
-	if reason := s.shouldStay(e.name, server.value); reason != "" && !slices.Contains(opts.Move, e.name) {
-		return nil, reason + "; --move overrides this"
-	}
-	return server, ""
-}
-
-func (p *Plan) remember(m moved) {
-	p.record.Moved = append(slices.DeleteFunc(p.record.Moved, func(old moved) bool { return old.Name == m.Name }), m)
-}
-
 // register adds mcpack to the client, or brings its entry up to date.
 func (p *Plan) register(gateway entry, arrivals []*imported) error {
 	value := p.host.gatewayEntry(p.Client, gateway.value, arrivals)
@@ -158,7 +171,7 @@ func (p *Plan) register(gateway entry, arrivals []*imported) error {
 	if name == "" {
 		action, name = Add, p.client.freeName(gatewayName)
 	} else if path, _ := p.host.gatewayConfig(p.Client, gateway.value); path == "" {
-		p.remember(moved{Name: name, Source: gateway.source, Value: gateway.value})
+		p.record.Moved = replaced(p.record.Moved, moved{Name: name, Source: gateway.source, Value: gateway.value})
 	}
 	p.record.Gateway = value
 	p.step(action, name, "runs mcpack on "+p.host.Short(p.Config))
@@ -173,7 +186,7 @@ func (p *Plan) configure(arrivals []*imported, opts Options) error {
 	pristine := !p.own.existed || p.record.Skeleton != "" && skeleton(p.own.document) == p.record.Skeleton
 	p.CanConfirm = len(arrivals) > 0 && p.own.root["confirm"] == nil
 	if opts.Confirm && p.own.root["confirm"] == nil {
-		if err := (jsonc{}).setList(p.own.document, "confirm", []string{"@destructive"}); err != nil {
+		if err := (jsonc{}).setSetting(p.own.document, "confirm", []any{"@destructive"}); err != nil {
 			return err
 		}
 		p.notef("mcpack will ask before it runs a destructive tool.")
@@ -202,7 +215,7 @@ func (p *Plan) keepSecretsApart(arrivals []*imported) error {
 	if len(private) == known {
 		return nil
 	}
-	return jsonc{}.setList(p.own.document, "privateEnv", private)
+	return jsonc{}.setSetting(p.own.document, "privateEnv", list(private))
 }
 
 // skeleton returns a config's text without its servers and its spacing.
@@ -239,7 +252,7 @@ func (p *Plan) explain(s *surroundings, arrivals []*imported) {
 	for _, id := range s.plugins {
 		p.notef("The plugin %s runs mcpack too. Turn it off with: claude plugin disable %[1]s", id)
 	}
-	if loaded, err := config.Parse(p.Config, []byte(p.own.text)); err == nil && len(arrivals) > 0 && len(loaded.Roles) > 0 {
-		p.notef("%s has roles; check that they permit the tools of the servers that move.", p.host.Short(p.Config))
+	if has(p.own.root, "roles") && slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Action == Move || s.Action == Prefix }) {
+		p.notef("%s has roles, which name tools as SERVER__TOOL in every mode; check that they permit these servers' tools.", p.host.Short(p.Config))
 	}
 }

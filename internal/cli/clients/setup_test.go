@@ -17,9 +17,10 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/config"
 )
 
-func TestRoundTrip(t *testing.T) {
+// savedForms returns the ways in which editors save a file.
+func savedForms() map[string]func(string) string {
 	crlf := func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }
-	forms := map[string]func(string) string{
+	return map[string]func(string) string{
 		"plain":            func(s string) string { return s },
 		"BOM and CRLF":     func(s string) string { return "\ufeff" + crlf(s) },
 		"no final newline": strings.TrimSpace,
@@ -28,8 +29,11 @@ func TestRoundTrip(t *testing.T) {
 			return s
 		},
 	}
+}
+
+func TestRoundTrip(t *testing.T) {
 	for _, c := range All() {
-		for name, form := range forms {
+		for name, form := range savedForms() {
 			t.Run(string(c)+"/"+name, func(t *testing.T) {
 				m := newMachine(t)
 				original := form(m.sample(c))
@@ -62,7 +66,7 @@ func TestRoundTrip(t *testing.T) {
 				if diff := cmp.Diff(original, m.read(m.File(c))); diff != "" {
 					t.Errorf("after undo:\n%s", diff)
 				}
-				if exists(m.own(c)) || exists(m.recordFile(c)) || m.undo(c).Changes() {
+				if exists(m.own(c)) || exists(m.record(c)) || m.undo(c).Changes() {
 					t.Error("undo left something behind")
 				}
 			})
@@ -152,6 +156,8 @@ func TestMeaningIsKept(t *testing.T) {
 			config.Server{Command: "x", Env: pairs{"A": "", "B": "value"}, Timeout: 500 * time.Millisecond, IncludeTools: []string{"a"}}},
 		{Gemini, `{"httpUrl": "http://localhost:1/new", "url": "http://localhost:1/old"}`, config.Server{URL: "http://localhost:1/new"}},
 		{Cursor, `{"command": "x", "args": ["${env:SET}", "${env:UNSET}", "$SET"]}`, args("value", "", "$SET")},
+		{VSCode, `{"command": "x", "args": ["~/a", "~", "~b", "a/~/"], "env": {"PATH": "/extra"}}`, config.Server{Command: "x",
+			Args: []string{"HOME/a", "HOME", "~b", "a/~/"}, Env: pairs{"PATH": os.Getenv("PATH") + string(os.PathListSeparator) + "/extra"}}},
 		{VSCode, `{"type": "sse", "url": "http://127.0.0.1:1/${env:SET}"}`, config.Server{Type: config.SSE, URL: "http://127.0.0.1:1/value"}},
 	} {
 		m := newMachine(t)
@@ -159,6 +165,12 @@ func TestMeaningIsKept(t *testing.T) {
 		m.write(m.File(test.client), only(test.client, test.entry))
 		if step := stepOf(m.setup(test.client), "s"); step.Action != Move {
 			t.Fatalf("%s %s: %v", test.client, test.entry, step)
+		}
+		for i, arg := range test.want.Args {
+			test.want.Args[i] = strings.Replace(arg, "HOME", m.Home, 1)
+		}
+		if test.want.Timeout == 0 {
+			test.want.Timeout = map[Client]time.Duration{ClaudeCode: 28 * time.Hour, VSCode: 28 * time.Hour, Gemini: 10 * time.Minute}[test.client]
 		}
 		m.must(test.want.Normalize())
 		if diff := cmp.Diff(test.want, m.load(test.client).MCPServers["s"], cmpopts.EquateEmpty(), cmpopts.IgnoreFields(config.Server{}, "Substituted", "Withheld")); diff != "" {
@@ -242,7 +254,7 @@ func TestClientWithoutServers(t *testing.T) {
 		if m.setup(Cursor).Changes() {
 			t.Errorf("%q: changed unasked", original)
 		}
-		m.apply(Setup(m.Host, Cursor, Options{Always: true}))
+		m.apply(Setup(m.Host, Place{Client: Cursor}, Options{Always: true}))
 		if m.servers(Cursor)["mcpack"] == nil || len(m.load(Cursor).MCPServers) != 0 {
 			t.Errorf("%q: not registered", original)
 		}
@@ -273,7 +285,7 @@ func TestLaterRuns(t *testing.T) {
 	m.write(m.File(Codex), m.read(m.File(Codex))+"default_tools_approval_mode = 'approve'\n"+
 		"[mcp_servers.s]\ncommand = 'rival'\n[mcp_servers.later]\ncommand = 'later'\nenv_vars = ['CRM_TOKEN']\n")
 	m.Executable = filepath.Join(m.Root, "upgraded", "mcpack")
-	p := m.apply(Setup(m.Host, Codex, Options{Confirm: true}))
+	p := m.apply(Setup(m.Host, Place{Client: Codex}, Options{Confirm: true}))
 
 	wantText(t, stepOf(p, "s").Detail, "rename it")
 	loaded, gateway := m.load(Codex), m.servers(Codex)["mcpack"]
@@ -334,7 +346,7 @@ func TestLinksAndModes(t *testing.T) {
 	if wantText(t, m.read(target), `"mcpack"`); !isLink(m.File(Cursor)) {
 		t.Error("the link was replaced")
 	}
-	for path, want := range map[string]os.FileMode{target: 0o640, m.own(Cursor): 0o600, m.recordFile(Cursor): 0o600,
+	for path, want := range map[string]os.FileMode{target: 0o640, m.own(Cursor): 0o600, m.record(Cursor): 0o600,
 		children(m.BackupDir(Cursor), "*")[0]: 0o600, filepath.Dir(m.own(Cursor)): 0o700, m.BackupDir(Cursor): 0o700} {
 		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != want {
 			t.Errorf("%s: %v, %v; want %v", path, info.Mode(), err, want)

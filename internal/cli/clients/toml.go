@@ -195,3 +195,41 @@ func (t toml) remove(d *document, name string) string {
 	}
 	return text
 }
+
+func (t toml) setKey(source, key string, v any, respell func(string) string) string {
+	source = endLine(source, "\n")
+	var parser unstable.Parser
+	insertAt, margin, headers := -1, "", 0
+	for parser.Reset([]byte(source)); parser.NextExpression(); {
+		node := parser.Expression()
+		path, start, keyEnd := keyOf(node)
+		if node.Kind != unstable.KeyValue {
+			headers++
+			continue
+		}
+		end := int(node.Raw.Offset + node.Raw.Length)
+		switch own := headers == 1 && len(path) == 1; {
+		case own && path[0] == key && v == nil:
+			return source[:lineStart(source, start)] + source[lineEnd(source, end):]
+		case own && path[0] == key:
+			old := strings.TrimLeft(source[keyEnd:end], "= \t")
+			return source[:end-len(old)] + respell(old) + source[end:]
+		case own && (insertAt < 0 || path[0] == "command"):
+			insertAt, margin = lineEnd(source, end), source[lineStart(source, start):start]
+		}
+	}
+	if insertAt < 0 || v == nil {
+		return source
+	}
+	return source[:insertAt] + margin + tomlKey(key) + " = " + t.inline(v) + "\n" + source[insertAt:]
+}
+
+func (toml) decode(d *document, source, name string) fields {
+	alone, err := d.withText(source)
+	if err != nil {
+		return nil
+	}
+	return alone.servers()[name]
+}
+
+func (toml) inline(v any) string { return renderTOML(v) }

@@ -7,29 +7,62 @@ import (
 	"strings"
 )
 
-// Undo plans to put a client's servers back, as they now stand in mcpack's
-// config, and to take mcpack out. Other changes to either file are kept.
-func Undo(h Host, c Client) (*Plan, error) {
-	p, err := newPlan(h, c)
+// Undo plans to put the servers of a place back, as they now stand, and to take
+// mcpack out. Other changes to the files are kept.
+func Undo(h Host, at Place) (*Plan, error) {
+	p, err := newPlan(h, at)
 	if err != nil {
 		return nil, err
 	}
-	p.undo = true
-	gateways := slices.DeleteFunc(slices.Clone(p.client.entries), func(e entry) bool {
-		path, _ := h.gatewayConfig(c, e.value)
-		return path != p.Config
-	})
-	if p.Found = len(gateways) > 0 || exists(h.recordFile(c)); !p.Found {
+	p.clientFirst, p.Found = true, p.Mode != ""
+	if !p.Found {
 		return p, nil
 	}
-	present := p.client.servers()
-	if err := cmp.Or(p.putBack(gateways), p.carryEdits(present)); err != nil {
+	if err := p.unwrapAll(); err != nil {
+		return nil, err
+	}
+	gateways, present := p.gateways(), p.client.servers()
+	if err := p.putBack(gateways); err != nil {
+		return nil, err
+	}
+	if at.Scope != User {
+		p.record, p.recordOnly = nil, true
+		return p, p.checkWritable()
+	}
+	if err := cmp.Or(p.removeHook(), p.carryEdits(present)); err != nil {
 		return nil, err
 	}
 	if err := p.retire(gateways); err != nil {
 		return nil, err
 	}
-	return p, p.check()
+	return p, p.checkWritable()
+}
+
+// unwrapAll takes the prefix off each entry, after putting back those that were taken out to turn them off.
+func (p *Plan) unwrapAll() error {
+	for _, m := range p.record.Parked {
+		if _, taken := p.client.find(m.Name); taken {
+			p.notef("%s was turned off, and another server has its name now, so it is only in the backups.", m.Name)
+			continue
+		}
+		p.notef("%s is on again, since %s's file cannot say that it is off.", m.Name, p.Client.Title())
+		if err := p.client.put(m.entry()); err != nil {
+			return err
+		}
+	}
+	p.record.Parked = nil
+	for _, e := range p.wrapped() {
+		stripped, err := p.strip(e)
+		switch {
+		case err != nil:
+			return err
+		case stripped:
+			p.step(Restore, e.name, "without mcpack before its command")
+		default:
+			p.step(Stay, e.name, "wrapped: it has a key that is only in the keychain")
+		}
+	}
+	return nil
 }
 
 // putBack takes mcpack out of the client's file and puts in the entries that init moved, as they were.
@@ -96,6 +129,9 @@ func (p *Plan) restore(e entry, origin moved, present map[string]fields) error {
 			detail += ", less " + strings.Join(dropped, " and ") + ", which " + p.Client.Title() + " has no setting for"
 		}
 	}
+	if usesOwnSecrets(e.value) {
+		p.noteKeysBack(name)
+	}
 	if readded && !same(rival, value) {
 		name = p.client.freeName(name)
 		detail = "as " + name + ", since " + p.Client.Title() + " has another server of its name now"
@@ -131,7 +167,7 @@ func (p *Plan) retire(gateways []entry) error {
 		}
 		p.step(action, e.name, detail)
 	}
-	if p.own.existed && skeleton(p.own.document) == p.record.Skeleton && !isLink(p.Config) {
+	if p.own.existed && skeleton(p.own.document) == p.record.Skeleton && !isLink(p.Config) && len(p.wrapped()) == 0 {
 		p.discard = append(p.discard, p.own)
 	} else if p.own.existed {
 		p.notef("%s is kept, without its servers, for the settings that you gave it.", p.host.Short(p.Config))
@@ -139,7 +175,7 @@ func (p *Plan) retire(gateways []entry) error {
 	if p.record.Created && p.client.existed && p.client.text == "" && !isLink(p.File) {
 		p.discard = append(p.discard, p.client)
 	}
-	p.record = nil
+	p.record, p.recordOnly = nil, true
 	return nil
 }
 

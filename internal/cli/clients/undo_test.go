@@ -93,7 +93,7 @@ func TestUndoLeavesWhatTheClientCannotHold(t *testing.T) {
 }
 
 func TestUndoWithOneSourceLost(t *testing.T) {
-	for _, lost := range []func(*machine, Client) string{(*machine).own, (*machine).recordFile} {
+	for _, lost := range []func(*machine, Client) string{(*machine).own, (*machine).record} {
 		m := newMachine(t)
 		m.write(m.File(Cursor), m.sample(Cursor))
 		want := m.servers(Cursor)
@@ -108,8 +108,8 @@ func TestUndoWithOneSourceLost(t *testing.T) {
 
 func TestRecordOfANewerVersion(t *testing.T) {
 	m := newMachine(t)
-	m.write(m.recordFile(Cursor), `{"version": 2, "moved": "another shape"}`)
-	if _, err := Undo(m.Host, Cursor); err == nil || !strings.Contains(err.Error(), "newer mcpack") {
+	m.write(m.record(Cursor), `{"version": 3, "moved": "another shape"}`)
+	if _, err := Undo(m.Host, Place{Client: Cursor}); err == nil || !strings.Contains(err.Error(), "newer mcpack") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -120,12 +120,13 @@ func FuzzRoundTrip(f *testing.F) {
 		for _, path := range children("testdata", string(c)+".*") {
 			data, _ := os.ReadFile(path)
 			f.Add(uint8(i), string(data))
+			f.Add(uint8(i+8), string(data))
 		}
 	}
 	f.Fuzz(func(t *testing.T, client uint8, original string) {
-		m, c := newMachine(t), All()[int(client)%len(All())]
+		m, c := newMachine(t), All()[int(client%8)%len(All())]
 		m.write(m.File(c), original)
-		p, err := Setup(m.Host, c, Options{})
+		p, err := Setup(m.Host, Place{Client: c}, Options{Mode: []Mode{Search, Wrap, Auto}[client/8%3]})
 		if err != nil {
 			return
 		}

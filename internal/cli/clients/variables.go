@@ -25,6 +25,10 @@ func escape(s string) string { return strings.ReplaceAll(s, "${", "$${") }
 // translate rewrites s, which is the value of the setting key.
 func (t *translator) translate(key, s string) string {
 	var out, plain strings.Builder
+	if rest, ok := cutTilde(s); ok && key == "args" && t.client == VSCode {
+		out.WriteString("${userHome}")
+		s = rest
+	}
 	for s != "" {
 		length, reference := t.reference(key, s)
 		if reference == "" {
@@ -136,10 +140,13 @@ func respell(c Client, inner string) (string, error) {
 	name, fallback, _ := strings.Cut(strings.TrimPrefix(inner, "env:"), ":-")
 	editor, format := c == Cursor || c == VSCode, c.dialect().reference
 	switch {
-	case slices.Contains([]string{"userHome", "pathSeparator", "/", "workspaceFolder", "workspaceFolderBasename"}, inner):
+	case isEditorVariable(inner):
 		if editor {
 			return "${" + inner + "}", nil
 		}
+	case usesOwnSecrets(fields{"": "${" + inner}):
+		kind, _, _ := strings.Cut(inner, ":") // a command may hold a secret
+		return "", fmt.Errorf("uses ${%s:…}, which only mcpack can fill in", kind)
 	case !isVariableName(name):
 		return "${" + inner + "}", nil
 	case c == Gemini && fallback == "$"+name:
@@ -150,6 +157,10 @@ func respell(c Client, inner string) (string, error) {
 		return fmt.Sprintf(format, strings.TrimPrefix(inner, "env:")), nil
 	}
 	return "", fmt.Errorf("uses ${%s} in a way that %s has no syntax for", name, c.Title())
+}
+
+func isEditorVariable(name string) bool {
+	return slices.Contains([]string{"userHome", "pathSeparator", "/", "workspaceFolder", "workspaceFolderBasename"}, name)
 }
 
 // wholeVariable returns NAME if s is nothing but a reference to it.
