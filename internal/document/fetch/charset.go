@@ -96,5 +96,5 @@ func count(text string, match func(rune) bool) (n int) {
 }
 
 func binaryError(kind string) error {
-	return failf(BadInput, "the content is not text (%.60s); convert it to HTML, Markdown, plain text or PDF first", kind)
+	return failf(BadInput, "the content is not text (%.60s); download it again if it was cut short, or convert it to HTML, text, PDF, DOCX, XLSX or PPTX", kind)
 }

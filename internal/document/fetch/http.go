@@ -73,24 +73,51 @@ func get(ctx context.Context, source string, transport http.RoundTripper, timeou
 	return res, nil
 }
 
+// download also follows a page that only forwards, as a browser would. One that leads back to itself is returned.
 func download(ctx context.Context, u *url.URL, transport http.RoundTripper) (*Resource, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("Accept", accept)
-	req.Header.Set("Accept-Encoding", "gzip, br, zstd")
-	req.Header.Set("User-Agent", userAgent)
 	jar, err := cookiejar.New(nil) // some sites redirect until their cookie comes back
 	if err != nil {
 		return nil, err
 	}
-	resp, err := (&http.Client{Transport: transport, Jar: jar, CheckRedirect: checkRedirect}).Do(req)
+	client := &http.Client{Transport: transport, Jar: jar, CheckRedirect: checkRedirect}
+	visited := map[string]bool{}
+	for forwards := 0; ; forwards++ {
+		res, final, err := request(ctx, client, u)
+		if err != nil || res.MediaType != "text/html" && res.MediaType != "application/xhtml+xml" {
+			return res, err
+		}
+		visited[withoutFragment(final)] = true
+		u = LeadsOf(res.Body, final).Forward
+		if u == nil || visited[withoutFragment(u)] || forwards == maxRedirects {
+			return res, nil
+		}
+	}
+}
+
+func withoutFragment(u *url.URL) string {
+	address, _, _ := strings.Cut(u.String(), "#")
+	return address
+}
+
+// request also returns the URL after redirects, with its credentials.
+func request(ctx context.Context, client *http.Client, u *url.URL) (*Resource, *url.URL, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	req.Header.Set("Accept", accept)
+	req.Header.Set("Accept-Encoding", "gzip, br, zstd")
+	req.Header.Set("User-Agent", userAgent)
+	resp, err := client.Do(req)
+	if err != nil {
+		return nil, nil, err
 	}
 	defer resp.Body.Close()
+	res, err := readResponse(resp)
+	return res, resp.Request.URL, err
+}
 
+func readResponse(resp *http.Response) (*Resource, error) {
 	res := &Resource{URL: netguard.RedactURL(resp.Request.URL), Path: resp.Request.URL.Path}
 	if resp.StatusCode < 200 || resp.StatusCode > 299 {
 		return nil, statusError(res.URL, resp.StatusCode)
@@ -103,7 +130,8 @@ func download(ctx context.Context, u *url.URL, transport http.RoundTripper) (*Re
 	if resp.ContentLength > MaxResponse {
 		return nil, errTooLarge
 	}
-	res.Body, err = readBody(resp)
+	body, err := readBody(resp)
+	res.Body = body
 	return res, err
 }
 
