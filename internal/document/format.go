@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
+	"github.com/mcpack-dev/mcpack/internal/document/notebook"
 )
 
 // Format is a kind of document.
@@ -19,6 +20,12 @@ const (
 	JSON
 	HTML
 	PDF
+	Word
+	Excel
+	PowerPoint
+	EPUB
+	Notebook
+	compound
 
 	unlabelled Format = -1
 )
@@ -47,6 +54,13 @@ var formats = [...]entry{
 	JSON: {name: "JSON", extensions: []string{".json", ".jsonl", ".ndjson"}, mediaTypes: []string{"application/json"}, convert: verbatim},
 	HTML: htmlFormat,
 	PDF:  pdfFormat,
+
+	Word:       wordFormat,
+	Excel:      excelFormat,
+	PowerPoint: powerPointFormat,
+	EPUB:       epubFormat,
+	Notebook:   notebookFormat,
+	compound:   compoundFormat,
 }
 
 func verbatim(_ context.Context, res *fetch.Resource, _ Options) (Result, error) {
@@ -107,6 +121,8 @@ func identify(res *fetch.Resource) (Format, string, error) {
 		return labelled, res.Body, nil
 	case err != nil:
 		return 0, "", err
+	case notebook.Is(text):
+		return Notebook, text, nil
 	case isJSON(text):
 		return JSON, text, nil
 	case labelled == HTML && strings.ContainsAny(text, "<&"), claimsBinary:

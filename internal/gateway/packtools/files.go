@@ -24,8 +24,8 @@ func (t *Tools) checkFile(path string) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return errors.New("it is a folder; name a file in it")
 	}
-	return errors.New("pack opens only HTML, Markdown and PDF files, and files under pack.allowDirs; " +
-		"add the folder there, or start a web address with https://")
+	return errors.New("pack opens only HTML, Markdown, PDF, DOCX, XLSX, PPTX, EPUB and notebook files, and files under pack.allowDirs; " +
+		"add the folder there, save an old .doc, .xls or .ppt in today's format, or start a web address with https://")
 }
 
 // checkShare refuses a Windows network path before it is touched: even a look
