@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/str"
+	"github.com/mcpack-dev/mcpack/internal/results/content"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
@@ -38,6 +40,16 @@ func isFileRead(call Call) bool {
 		return described || namesFile(args.Object) || hasAny(name, "content", "contents", "text", "raw")
 	}
 	return namesFile(args.Object) && (reads || described)
+}
+
+// showsCommit reports that a tool which shows either a file or a commit, as
+// git_show does, gave a commit. A patch that is asked for by its path is a file.
+func showsCommit(call Call, text string) bool {
+	name := words(call.Tool)
+	if !hasAny(name, "git", "show", "commit", "revision") || hasAny(name, "file", "files", "blob") {
+		return false
+	}
+	return !str.ContainsAny(string(call.Arguments), `.patch"`, `.diff"`) && content.Detect(text).Kind == content.Diff
 }
 
 // namesFile reports an argument that is a path or a file's name.

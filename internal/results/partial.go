@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/mcpack-dev/mcpack/internal/results/content"
+	"github.com/mcpack-dev/mcpack/internal/results/table"
 )
 
 // A script, which we cannot always tell from a model, reads no note and may take
@@ -27,7 +27,7 @@ func endInsideRow(page, text string) string {
 	if row := rows[last:]; (strings.HasPrefix(row, "{") || strings.HasPrefix(row, "[")) && json.Valid([]byte(row)) {
 		return page[:last+1]
 	}
-	if comma := content.Separator(text); comma != 0 {
+	if comma := table.Separator(text); comma != 0 {
 		return page[:last+max(strings.IndexRune(rows[last:], comma), 0)]
 	}
 	return page

@@ -72,12 +72,13 @@ func newPlan(r *result, call Call, budget int) *plan {
 		p.add(linksPart, r.links)
 	}
 
-	p.record.File = attached && !isWebAddress(file.uri) || isFileRead(call) && !onlyLinks
+	p.record.File = attached && !isWebAddress(file.uri) || !onlyLinks && isFileRead(call) && !showsCommit(call, main)
 	// Text within the budget is sent as it is: only its structured twin was too large.
 	if p.verbatim = p.record.File || !fit.Over(main, budget); p.verbatim {
 		return p
 	}
-	if p.doc = content.Detect(main); p.doc.Kind == content.HTML {
+	p.doc = content.Detect(main)
+	if p.doc.Kind == content.HTML {
 		p.convert()
 	}
 	return p
@@ -159,13 +160,13 @@ func (p *plan) summarise(id string, via reader, budget int) (reply, bool) {
 			markdown.Tokens, id+string(markdownPart))
 	}
 	how := fmt.Sprintf("%s (finds passages) or %s (pages the original from 0)", via.arg("query"), via.arg("offset"))
-	if input := p.filterInput(); input != "" {
-		how = fmt.Sprintf("%s (filters %s), %s", via.arg("jq"), input, how)
+	if inputs := filterInputs(p.doc, &p.record); doc.Tree != nil || doc.Tables != nil {
+		how = fmt.Sprintf("%s (filters %s), %s", via.arg("jq"), inputs[0].what, how)
 	}
 	full := fmt.Sprintf("Partial: a preview of a large %s result (about %d tokens), showing %s. For the rest %s %s %s. %s",
 		p.doc.Kind, main.Tokens, view.About, via.ask(id), via.and(), how, p.remark(id))
 	brief := fmt.Sprintf("Partial preview. For the rest: %s with %s, %s or %s.", via.brief(id), via.arg("query"), via.arg("jq"), via.arg("offset"))
-	note, room := chooseNote(min(budget, previewTokens), strings.TrimSpace(full), brief)
+	note, room := chooseNote(previewBudget(view, budget), strings.TrimSpace(full), brief)
 	mark := previewMark + "\n"
 	if doc.Tree != nil {
 		mark = previewMark + " " // so that no line is JSON either
@@ -174,13 +175,13 @@ func (p *plan) summarise(id string, via reader, budget int) (reply, bool) {
 	return reply{note: note, data: data, id: id, tokens: main.Tokens, more: true}, ok
 }
 
-// filterInput says what jq would get, if the result is data.
-func (p *plan) filterInput() string {
-	switch p.doc.Kind {
-	case content.JSON:
-		return "it"
-	case content.Table:
-		return "the rows, as an array of objects of strings"
-	}
-	return ""
+// previewBudget is the usual one, or more where a view would otherwise lose its point.
+func previewBudget(view preview.Preview, budget int) int {
+	const (
+		rest          = 600 // tokens for the note and the other parts of the view
+		bytesPerToken = 3   // a reply is limited in bytes too
+	)
+	essential := str.Head(view.Essential, bytesPerToken*budget)
+	needed := max(fit.Count(essential), len(essential)/bytesPerToken)
+	return min(budget, max(previewTokens, needed+needed/8+rest))
 }

@@ -114,6 +114,11 @@ func FuzzResult(f *testing.F) {
 	for _, s := range samples {
 		f.Add(s.make(9), uint8(0), uint16(100))
 	}
+	for _, text := range printedRows(9) {
+		f.Add(text, uint8(0), uint16(200))
+	}
+	f.Add(sampleDiff(2), uint8(0), uint16(300))
+	f.Add(sampleSnapshot(9), uint8(0), uint16(300))
 	f.Add("[", uint8(255), uint16(90))
 	f.Fuzz(func(t *testing.T, text string, times uint8, budget uint16) {
 		text = strings.ToValidUTF8(text, "?")

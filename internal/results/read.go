@@ -11,7 +11,6 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
 	"github.com/mcpack-dev/mcpack/internal/results/fit"
-	"github.com/mcpack-dev/mcpack/internal/results/jq"
 	"github.com/mcpack-dev/mcpack/internal/results/passage"
 )
 
@@ -102,17 +101,12 @@ func (s *Shrinker) load(ctx context.Context, owner, id string) (*record, error) 
 func (s *Shrinker) answer(ctx context.Context, req request, rec *record, source part, budget int) (reply, error) {
 	pages := pager{reader: s.reader, id: req.id + string(req.part), tokens: source.Tokens, text: source.text, what: "the text"}
 	if req.jq != "" {
-		out, err := s.filter(ctx, req.jq, rec, source)
+		text, remark, err := s.filter(ctx, req.jq, rec, source)
 		if err != nil {
 			return reply{}, err
 		}
-		pages.text, pages.what, pages.with = out.Text, "the jq output", ", the same "+s.reader.arg("jq")
-		pages.tokens, _ = tokens.Sample(out.Text)
-		if out.Text == "" {
-			pages.remark = "The filter gave no values."
-		} else if out.Cut {
-			pages.remark = fmt.Sprintf("The filter was stopped after %d MB of output: narrow it.", jq.MaxOutput>>20)
-		}
+		pages.text, pages.what, pages.with, pages.remark = text, "the jq output", ", the same "+s.reader.arg("jq"), remark
+		pages.tokens, _ = tokens.Sample(text)
 	}
 	if req.query != "" {
 		release, err := s.reserve(ctx, pages.text)
@@ -128,44 +122,12 @@ func (s *Shrinker) answer(ctx context.Context, req request, rec *record, source 
 	return pages.page(req.offset, budget), nil
 }
 
-// filter runs jq on a part, or on the structured content if the part is not JSON.
-func (s *Shrinker) filter(ctx context.Context, filter string, rec *record, source part) (jq.Output, error) {
-	structured, isStructured := rec.part(structuredPart)
-	var input jq.Input
-	switch doc := content.Detect(source.text); {
-	case doc.Kind == content.JSON:
-		input = jq.Input{Text: doc.Tree.Root().Raw(), Stream: doc.Tree.Stream}
-	case doc.Kind == content.Table:
-		input = jq.Input{Text: doc.Text, Comma: doc.Comma}
-	case json.Valid([]byte(source.text)):
-		input.Text = source.text
-	case isStructured:
-		input.Text = structured.text
-	default:
-		return jq.Output{}, errors.New("jq needs JSON, and this result is not JSON: use query or offset")
-	}
-	out, err := s.jq.Run(ctx, filter, input)
-	if err != nil && isStructured && input.Text != structured.text && errors.As(err, new(jq.FilterError)) {
-		// The filter may be written for the tool's structured form, such as .entities[].
-		if out, again := s.jq.Run(ctx, filter, jq.Input{Text: structured.text}); again == nil {
-			return out, nil
-		}
-	}
-	switch {
-	case errors.Is(err, jq.ErrTime), errors.Is(err, jq.ErrMemory):
-		return out, fmt.Errorf("jq: %w: make it do less, or use query", err)
-	case err != nil:
-		return out, fmt.Errorf("jq: %w", err)
-	}
-	return out, nil
-}
-
 // search shows the best passages. Here an offset counts the matches to skip.
 func search(source pager, req request, file bool, budget int) (reply, error) {
 	doc := content.Detect(source.text)
 	if file && doc.Kind != content.Table {
 		// Passages of a file may be quoted in an edit, so they stay as they are written.
-		doc.Kind = content.Text
+		doc = content.Doc{Text: doc.Text, Kind: content.Text}
 	}
 	matches := passage.Search(doc, str.Head(req.query, maxQueryBytes))
 	r := reply{id: source.id, tokens: source.tokens}

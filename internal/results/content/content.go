@@ -3,12 +3,12 @@
 package content
 
 import (
-	"encoding/csv"
-	"errors"
-	"io"
 	"strings"
 
+	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/results/jsontree"
+	"github.com/mcpack-dev/mcpack/internal/results/notation"
+	"github.com/mcpack-dev/mcpack/internal/results/table"
 )
 
 // Kind is a kind of content, named as notes to the model name it.
@@ -16,38 +16,97 @@ type Kind string
 
 // The kinds. Text is code, prose and whatever else is none of the others.
 const (
-	JSON  Kind = "JSON"
-	HTML  Kind = "HTML"
-	Table Kind = "table"
-	Log   Kind = "log"
-	Text  Kind = "text"
+	JSON     Kind = "JSON"
+	Python   Kind = "Python literal"
+	YAML     Kind = "YAML"
+	Diff     Kind = "diff"
+	Snapshot Kind = "page snapshot"
+	HTML     Kind = "HTML"
+	Table    Kind = "table"
+	Log      Kind = "log"
+	Text     Kind = "text"
 )
 
 // A Doc is a text and what is known of its kind.
 type Doc struct {
 	Text string
 	Kind Kind
-	// Tree indexes JSON.
+	// Tree indexes JSON, or the JSON that stands for Python literals or YAML.
 	Tree *jsontree.Tree
-	// Comma separates a Table's cells.
-	Comma rune
+	// Quoted says that Text is one JSON string, and Tree is of the data inside it.
+	Quoted    bool
+	converted *notation.Data
+	// Tables are those of a Table. Delimited says that they are CSV or its like.
+	Tables    []*table.Table
+	Delimited bool
+	// Changes are the files of a Diff.
+	Changes []Change
 }
 
 // Detect works out the kind of text.
 func Detect(text string) Doc {
+	doc := detect(text)
+	value := strings.TrimSpace(text)
+	if doc.Tree != nil || !strings.HasPrefix(value, `"`) || !rawjson.Valid([]byte(value)) {
+		return doc
+	}
+	inner := detect(jsontree.Unquote(value))
+	if inner.Tree == nil {
+		return doc
+	}
+	inner.Text, inner.Quoted = text, true
+	return inner
+}
+
+func detect(text string) Doc {
 	if tree := jsontree.Find(text); tree != nil {
 		return Doc{Text: text, Kind: JSON, Tree: tree}
 	}
 	if isHTML(text) {
 		return Doc{Text: text, Kind: HTML}
 	}
-	if comma := Separator(text); comma != 0 {
-		return Doc{Text: text, Kind: Table, Comma: comma}
+	if data := notation.Python(text); data != nil {
+		return convertedDoc(text, Python, data)
+	}
+	if files := changes(text); files != nil {
+		return Doc{Text: text, Kind: Diff, Changes: files}
+	}
+	if tables := table.Find(text); tables != nil {
+		return Doc{Text: text, Kind: Table, Tables: tables, Delimited: table.Separator(text) != 0}
+	}
+	if isSnapshot(text) {
+		return Doc{Text: text, Kind: Snapshot}
+	}
+	if data := notation.YAML(text); data != nil {
+		return convertedDoc(text, YAML, data)
 	}
 	if isLog(text) {
 		return Doc{Text: text, Kind: Log}
 	}
 	return Doc{Text: text, Kind: Text}
+}
+
+func convertedDoc(text string, kind Kind, data *notation.Data) Doc {
+	return Doc{Text: text, Kind: kind, Tree: jsontree.Find(data.JSON), converted: data}
+}
+
+// Bounds returns where the data that Tree indexes starts and ends in Text.
+func (d Doc) Bounds() (start, end int) {
+	switch {
+	case d.Quoted:
+		return 0, len(d.Text)
+	case d.converted != nil:
+		return d.converted.Start, d.converted.End
+	}
+	return d.Tree.Root().Start(), d.Tree.Root().End()
+}
+
+// Offset returns the place in Text of an offset in Tree. It is not known inside a Quoted text.
+func (d Doc) Offset(inTree int) int {
+	if d.converted != nil {
+		return d.converted.Offset(inTree)
+	}
+	return inTree
 }
 
 // isHTML accepts a page, also after a line or two such as "Contents of URL:",
@@ -74,60 +133,6 @@ func isHTML(text string) bool {
 		tags += strings.Count(head, tag)
 	}
 	return strings.Contains(head, "<html") || tags*bytesPerTag > len(head)
-}
-
-// Separator returns the character that splits the first records of text into
-// equally many cells under a plausible header, or 0.
-func Separator(text string) rune {
-	const sample, minRows, maxName = 64 << 10, 5, 64
-	head := text[:min(len(text), sample)]
-	for _, comma := range "\t,;" {
-		table := NewTableReader(head, comma)
-		header, err := table.Read()
-		if err != nil || len(header) < 2 || !isHeader(header, maxName) {
-			continue
-		}
-		columns, even, uneven := len(header), 0, 0
-		for {
-			cells, err := table.Read()
-			if errors.Is(err, io.EOF) {
-				break
-			}
-			if len(cells) == columns {
-				even++
-			} else {
-				uneven++
-			}
-		}
-		// The sample may end inside a record.
-		if even >= minRows && uneven <= 1+even/50 {
-			return comma
-		}
-	}
-	return 0
-}
-
-// isHeader tells column names from a first line that is itself data, as in a
-// log whose every line has a comma.
-func isHeader(cells []string, maxName int) bool {
-	numeric := 0
-	for i, cell := range cells {
-		if len(cell) > maxName || strings.Count(cell, ":") > 1 || strings.Count(cell, " ") > 5 || cell == "" && i > 0 && len(cells) < 4 {
-			return false
-		}
-		if cell != "" && isDigit(cell[0]) {
-			numeric++
-		}
-	}
-	return numeric == 0 || len(cells) > 4 && (cells[0] == "" || !isDigit(cells[0][0]))
-}
-
-// NewTableReader returns a forgiving reader of a Table's records. It reuses the
-// slice that it returns.
-func NewTableReader(text string, comma rune) *csv.Reader {
-	table := csv.NewReader(strings.NewReader(text))
-	table.Comma, table.LazyQuotes, table.FieldsPerRecord, table.ReuseRecord = comma, true, -1, true
-	return table
 }
 
 // isLog looks at the start, middle and end of text for lines that carry a time,

@@ -33,6 +33,16 @@ func TestAlarm(t *testing.T) {
 		"done, error=nil":                         Calm,
 		"compiling src/error.go and fail-fast.js": Calm,
 		"=== RUN TestParse/error":                 Calm,
+		"ok 7 - reports an error":                 Calm,
+		"    # Subtest: fails if empty":           Calm,
+		"  ✔ throws a TypeError (2ms)":            Calm,
+		"test io::returns error ... ok":           Calm,
+		"t.py::test_a[error] PASSED [ 4%]":        Calm,
+		"[       OK ] Io.Read/error (0 ms)":       Calm,
+		"# fail 0":                                Calm,
+		"  ✕ rounds to cents (3 ms)":              Failure,
+		"=== 3 failed, 5 passed in 2s ===":        Failure,
+		"2 FAILED, 5 PASSED":                      Failure,
 		"--- PASS: TestFatal (0.00s)":             Calm,
 	} {
 		if got := Alarm(line); got != want {

@@ -77,7 +77,8 @@ const (
 )
 
 // Alarm returns the severity of the worst word, HTTP status or exit code in line.
-// Words inside names and paths (errors.go, TestFailure), and counts of zero, raise none.
+// Words inside names and paths (errors.go, TestFailure), counts of zero and the names of
+// tests that passed raise none.
 func Alarm(line string) Severity {
 	line = line[:min(len(line), scanBytes)]
 	worst, previous := Calm, ""
@@ -100,18 +101,36 @@ func Alarm(line string) Severity {
 		if previous == "not" && word == "ok" && start == len("not ") {
 			worst = max(worst, Failure)
 		}
-		if worst < Failure && isBadCode(line, start, i) && !Passed(line) {
+		if worst < Failure && isBadCode(line, start, i) {
 			worst = Failure
 		}
 		previous = word
 	}
+	if worst > Calm && Passed(line) {
+		return Calm
+	}
+	if hasAnyPrefix(strings.TrimSpace(line), "✗ ", "✖ ", "✕ ", "✘ ", "× ", "❌ ") {
+		return max(worst, Failure)
+	}
 	return worst
 }
 
-// Passed reports a line in which a test runner says that a test started or passed.
+// Passed reports a line in which a test runner says that a test started, passed or was skipped.
 func Passed(line string) bool {
 	line = strings.TrimSpace(line)
-	return hasAnyPrefix(line, "--- PASS", "=== ", "ok ", "PASS", "✓", "✔") || strings.HasSuffix(line, "... ok") || strings.Contains(line, " PASSED")
+	for _, verdict := range []string{" ... ok", " ... skipped", " ... ignored", " ... expected failure", " PASSED", " SKIPPED", " XFAIL", "   Passed "} {
+		// A summary counts both kinds: 3 FAILED, 5 PASSED.
+		if strings.Contains(line, verdict) && !strings.Contains(line, " FAILED") {
+			return true
+		}
+	}
+	return hasAnyPrefix(line, "--- PASS", "--- SKIP", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "ok ", "ok\t", "PASS ", "PASS:", "# Subtest:",
+		"✓", "✔", "√ ", "✅", "▶ ", "○ ", "↓ ", "(pass)", "(skip)", "[PASS]", "[ OK ]", "[       OK ]", "[ RUN      ]") || isTimedPass(line)
+}
+
+// isTimedPass reports dotnet's "Passed Name [3 ms]".
+func isTimedPass(line string) bool {
+	return strings.HasPrefix(line, "Passed ") && strings.HasSuffix(line, "s]")
 }
 
 func isPass(word string) bool { return word == "PASS" || word == "PASSED" || word == "RUN" }
@@ -160,14 +179,14 @@ func standsAlone(line string, start, end int) bool {
 	value := strings.TrimLeft(rest, `"=: `)
 	assigned := strings.ContainsAny(rest[:len(rest)-len(value)], "=:")
 	zero := value == "0" || hasAnyPrefix(value, "0 ", "0,", "0)", "null", "nil", "<nil>", "false")
-	return !assigned || !zero
+	return !zero || !assigned && strings.TrimSpace(rest) != "0"
 }
 
 // isLogLine reports a line that starts with a time, a level or a verdict, or
 // that is a compiler's diagnostic.
 func isLogLine(line string) bool {
 	line = strings.TrimSpace(Plain(line[:min(len(line), scanBytes)]))
-	if hasAnyPrefix(line, "=== ", "--- PASS", "--- FAIL", "--- SKIP", "ok ", "not ok ", "✓", "✔", "✗", "✖", "error", "warning", "npm ", "Compiling ", "--> ") {
+	if hasAnyPrefix(line, "=== ", "--- PASS", "--- FAIL", "--- SKIP", "ok ", "not ok ", "✓", "✔", "√ ", "✗", "✖", "(pass)", "[       OK ]", "[ RUN      ]", "error", "warning", "npm ", "Compiling ", "--> ") {
 		return true
 	}
 	for _, mark := range []string{": error", ": warning", ": note", " ... ok", " PASSED", " FAILED"} {

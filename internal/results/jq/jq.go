@@ -42,14 +42,16 @@ func (e FilterError) Error() string { return string(e) }
 
 // Input is what a filter reads.
 type Input struct {
-	// Text is one JSON value, unless Stream or Comma says otherwise.
+	// Text is one JSON value, unless Stream or Table says otherwise.
 	Text string `json:"-"`
 	// Stream says that Text is several JSON values. The filter gets an array of
 	// them, or each in turn if it cannot take an array.
 	Stream bool
-	// Comma, if set, says that Text is a table with that separator. The filter
-	// gets an array of objects keyed by the header.
-	Comma rune
+	// Table says that Text is tables. The filter gets an array of objects keyed by
+	// the header, or an array of those if there are several.
+	Table bool
+	// Comma is how a gateway of the first release says Table.
+	Comma rune `json:",omitempty"`
 }
 
 // Output is what a filter wrote: compact JSON, one value a line.

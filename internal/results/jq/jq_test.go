@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/base/worker"
+	"github.com/mcpack-dev/mcpack/internal/results/jsontree"
 )
 
 func TestMain(m *testing.M) {
@@ -18,6 +19,7 @@ func TestMain(m *testing.M) {
 
 func TestFilters(t *testing.T) {
 	t.Setenv("JQ_TEST_SECRET", "hunter2")
+	table := "\ufeffa;a;;b\n1;\"x;y\";3;4;5\n" + strings.Repeat("1;2;3;4\n", 5)
 	for _, c := range []struct {
 		filter string
 		input  Input
@@ -26,7 +28,9 @@ func TestFilters(t *testing.T) {
 		{`.[]`, Input{Text: `[1.10, 1e400, 123456789012345678901234567890, "<é>"]`}, "1.10\n1e400\n123456789012345678901234567890\n\"<é>\""},
 		{`length`, Input{Text: `{"a":1} {"a":2} {"a":3}`, Stream: true}, "3"},
 		{`.a`, Input{Text: `{"a":1} {"a":2}`, Stream: true}, "1\n2"},
-		{`.[0]`, Input{Text: "\ufeffa;a;\n1;\"x;y\";3;4\n", Comma: ';'}, `{"_3":"3","_4":"4","a":"1","a_2":"x;y"}`},
+		{`.[0]`, Input{Text: table, Table: true}, `{"_3":"3","_5":"5","a":"1","a_2":"x;y","b":"4"}`},
+		{`length`, Input{Text: table, Comma: ';'}, "6"},
+		{`map(fromtext | .[0].a)`, Input{Text: `["[{'a': None}]", ` + jsontree.Quote(table) + `]`}, `[null,"1"]`},
 		{`1, halt, 2`, Input{Text: `0`}, "1"},
 		{`env, $ENV`, Input{Text: `0`}, "{}\n{}"},
 	} {

@@ -2,7 +2,6 @@ package jq
 
 import (
 	"bufio"
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,6 +42,7 @@ func work(in *bufio.Reader, out io.Writer) error {
 	// The parent kills a late worker. This is for when the parent has gone.
 	time.AfterFunc(j.Timeout, func() { worker.Exit(worker.Late) })
 
+	j.Input.Table = j.Input.Table || j.Input.Comma != 0
 	values, err := load(in, j.Input)
 	if err != nil {
 		return fmt.Errorf("cannot read the result: %w", err)
@@ -53,14 +53,14 @@ func work(in *bufio.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	// With no options, gojq has no environment, no further inputs and no modules.
-	code, err := gojq.Compile(query)
+	// Unless it is given them, gojq has no environment, no further inputs and no modules.
+	code, err := gojq.Compile(query, gojq.WithFunction("fromtext", 0, 0, fromText))
 	if err != nil {
 		return err
 	}
 	p := printer{code: code, out: bufio.NewWriter(out)}
 	defer p.out.Flush()
-	if !j.Input.Stream && j.Input.Comma == 0 {
+	if !j.Input.Stream && !j.Input.Table {
 		return p.run(values[:1])
 	}
 	err = p.run([]any{values})
@@ -110,54 +110,4 @@ func (p *printer) print(value any) error {
 	p.written += len(line)
 	_, err = p.out.Write(line)
 	return err
-}
-
-// load reads the values of a stream, or the rows of a table.
-func load(in io.Reader, input Input) ([]any, error) {
-	if input.Comma != 0 {
-		return loadTable(in, input.Comma)
-	}
-	decoder := json.NewDecoder(in)
-	decoder.UseNumber()
-	var values []any
-	for len(values) == 0 || decoder.More() {
-		var value any
-		if err := decoder.Decode(&value); err != nil {
-			return nil, err
-		}
-		values = append(values, value)
-	}
-	return values, nil
-}
-
-func loadTable(in io.Reader, comma rune) ([]any, error) {
-	table := csv.NewReader(in)
-	table.Comma, table.LazyQuotes, table.FieldsPerRecord = comma, true, -1
-	header, err := table.Read()
-	if err != nil {
-		return nil, err
-	}
-	header[0] = strings.TrimPrefix(header[0], "\ufeff")
-	rows := []any{}
-	for {
-		cells, err := table.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		row := make(map[string]any, len(cells))
-		for i, cell := range cells {
-			name := ""
-			if i < len(header) {
-				name = header[i]
-			}
-			if _, taken := row[name]; taken || name == "" {
-				name = fmt.Sprintf("%s_%d", name, i+1)
-			}
-			row[name] = cell
-		}
-		rows = append(rows, row)
-	}
 }

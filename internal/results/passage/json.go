@@ -60,10 +60,13 @@ func isIdentifier(key string) bool {
 // splitJSON makes a passage of each record, and of each run of small values in a
 // record that is too large for one.
 func splitJSON(doc content.Doc) []passage {
-	root := doc.Tree.Root()
-	passages := appendText(nil, strings.TrimSpace(doc.Text[:root.Start()]), 0, "")
-	passages = appendValue(passages, root, place{}, len(doc.Text)/maxPassages)
-	return appendText(passages, strings.TrimRight(doc.Text[root.End():], " \r\n"), root.End(), "")
+	start, end := doc.Bounds()
+	passages := appendValue(nil, doc.Tree.Root(), place{}, len(doc.Text)/maxPassages)
+	for i, p := range passages {
+		passages[i].offset = doc.Offset(p.offset)
+	}
+	passages = appendText(passages, strings.TrimSpace(doc.Text[:start]), 0, "")
+	return appendText(passages, strings.TrimRight(doc.Text[end:], " \r\n"), end, "")
 }
 
 // appendValue gives no passage of its own to a record of fewer than least bytes.

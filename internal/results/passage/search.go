@@ -35,14 +35,14 @@ type passage struct {
 	// title says where the passage stands: a heading, or a path into JSON.
 	title string
 	body  string
+	// header names the columns of a row. It is shown whenever it changes.
+	header string
 	// continues says that this passage is the direct sequel of the one before.
 	continues bool
 }
 
 // Matches are the passages that match a query, best first.
 type Matches struct {
-	// header stands once above the passages: a table's column names.
-	header   string
 	passages []passage
 	order    []int
 	scores   []float64 // by passage
@@ -51,21 +51,26 @@ type Matches struct {
 // Search ranks the passages of doc.
 func Search(doc content.Doc, query string) Matches {
 	var m Matches
+	if doc.Quoted {
+		doc = content.Doc{Text: doc.Text, Kind: content.Text}
+	}
 	switch doc.Kind {
-	case content.JSON:
+	case content.JSON, content.Python, content.YAML:
 		m.passages = splitJSON(doc)
+	case content.Diff:
+		m.passages = splitDiff(doc)
 	case content.HTML:
 		m.passages = splitHTML(doc.Text)
 	case content.Table:
-		m.header, m.passages = splitTable(doc)
+		m.passages = splitTables(doc)
 	case content.Log:
 		m.passages = splitLog(doc.Text)
 	default:
 		m.passages = splitText(doc.Text)
 	}
 	m.order, m.scores = order(m.passages, query)
-	if len(m.order) == 0 && doc.Kind == content.HTML {
-		// The query may be about the markup or a script.
+	if len(m.order) == 0 && (doc.Kind == content.HTML || doc.Kind == content.YAML || doc.Kind == content.Python) {
+		// The query may be about the markup, a script or a comment.
 		return Search(content.Doc{Text: doc.Text, Kind: content.Text}, query)
 	}
 	return m
@@ -195,10 +200,7 @@ func insideWord(text string, at int) bool {
 // how many it has gone through, the skipped ones included.
 func (m Matches) Render(skip, room int) (text string, next int) {
 	var parts []string
-	if m.header != "" {
-		parts = append(parts, str.Clip(m.header, room/4))
-		room -= len(parts[0])
-	}
+	header, headerRoom := "", room/4
 	shown := map[int]bool{}
 	for next = skip; next < len(m.order); next++ {
 		i := m.order[next]
@@ -210,6 +212,9 @@ func (m Matches) Render(skip, room int) (text string, next int) {
 		}
 		first, last := m.widen(i, len(shown) == 0, shown, room/2)
 		part := m.show(first, last)
+		if own := m.passages[i].header; own != "" && own != header {
+			part, header = str.Clip(own, headerRoom)+"\n\n"+part, own
+		}
 		if len(part) > room {
 			if len(shown) > 0 {
 				break

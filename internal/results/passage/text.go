@@ -1,6 +1,7 @@
 package passage
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/base/str"
@@ -57,27 +58,43 @@ func splitLog(text string) []passage {
 	return passages
 }
 
-// splitTable makes a passage of each row.
-func splitTable(doc content.Doc) (header string, passages []passage) {
-	table := content.NewTableReader(doc.Text, doc.Comma)
-	for start := 0; ; {
-		_, err := table.Read()
-		end := int(table.InputOffset())
-		if err != nil && end == start {
-			return header, passages
-		}
-		switch row := doc.Text[start:end]; {
-		case start == 0:
-			header = strings.TrimRight(row, "\r\n")
-		case len(row) < len(doc.Text)/maxPassages && err == nil:
-			continue
-		case len(row) <= 2*passageBytes:
-			passages = append(passages, passage{offset: start, body: row})
-		default:
-			passages = appendText(passages, row, start, str.Clip(row, labelBytes))
-		}
-		start = end
+// splitTables makes a passage of each row, and passages of the text around the tables.
+func splitTables(doc content.Doc) (passages []passage) {
+	around := func(start, end int) {
+		passages = appendText(passages, strings.TrimRight(doc.Text[start:end], " \r\n"), start, "")
 	}
+	at := 0
+	for _, t := range doc.Tables {
+		around(at, t.Start)
+		first, start, header := len(passages), t.Starts[0], t.Header()
+		for i, end := range t.Starts[1:] {
+			switch row := doc.Text[start:end]; {
+			case len(row) < len(doc.Text)/maxPassages && i < t.Len()-1:
+				continue
+			case len(row) <= 2*passageBytes:
+				passages = append(passages, passage{offset: start, body: row})
+			default:
+				passages = appendText(passages, row, start, str.Clip(row, labelBytes))
+			}
+			start = end
+		}
+		for i := first; i < len(passages); i++ {
+			passages[i].header = header
+		}
+		at = t.End
+	}
+	around(at, len(doc.Text))
+	return passages
+}
+
+// splitDiff keeps each passage within one file, and under that file's name.
+func splitDiff(doc content.Doc) (passages []passage) {
+	start, path := 0, ""
+	for _, file := range append(slices.Clip(doc.Changes), content.Change{Offset: len(doc.Text)}) {
+		passages = appendText(passages, doc.Text[start:file.Offset], start, path)
+		start, path = file.Offset, file.Path
+	}
+	return passages
 }
 
 // appendText adds the passages of text, which stands at offset in the document.

@@ -15,7 +15,7 @@ const (
 	leastBytes = 48
 	// manyMembers is the size from which an object of containers is a list of rows.
 	manyMembers = 32
-	// digestBytes is the room from which a log inside a string is digested, not cut.
+	// digestBytes is the room from which a log, a diff or a table inside a string is digested, not cut.
 	digestBytes = 600
 )
 
@@ -23,20 +23,55 @@ const (
 // preview is a path for jq. Strings that start with "…" stand for what is left out.
 type jsonView struct {
 	lists map[jsontree.Value]*list
-	logs  map[jsontree.Value]Preview
+	inner map[jsontree.Value]inner
 }
 
-func newJSON(tree *jsontree.Tree) Preview {
-	v := &jsonView{lists: map[jsontree.Value]*list{}, logs: map[jsontree.Value]Preview{}}
+// An inner is what a long string holds: data, or a text that has a view of its own.
+type inner struct {
+	data content.Doc
+	text Preview
+}
+
+func newJSON(doc content.Doc) Preview {
+	v, root := &jsonView{lists: map[jsontree.Value]*list{}, inner: map[jsontree.Value]inner{}}, doc.Tree.Root()
 	about := `its shape, first rows and unusual rows; "…" marks each cut`
-	if tree.Stream {
-		about = fmt.Sprintf("%d JSON values as one array: %s", tree.Root().Len(), about)
+	if doc.Kind != content.JSON {
+		about = "as JSON " + about
 	}
-	if before, after := tree.Margins(); before+after != "" {
+	if doc.Tree.Stream {
+		about = fmt.Sprintf("%d values as one array: %s", root.Len(), about)
+	}
+	if before, after := margins(doc); before+after != "" {
 		const marginBytes = 160
-		about += fmt.Sprintf("; the text around the JSON is %s", jsontree.Quote(str.Clip(before, marginBytes)+" … "+str.Clip(after, marginBytes)))
+		about += fmt.Sprintf("; the text around the data is %s", jsontree.Quote(str.Clip(before, marginBytes)+" … "+str.Clip(after, marginBytes)))
 	}
-	return Preview{About: about, Render: func(room int) string { return v.value(tree.Root(), room, nil) }}
+	return Preview{About: about, Render: func(room int) string {
+		if doc.Quoted {
+			return v.decoded(doc, room, nil)
+		}
+		return v.value(root, room, nil)
+	}}
+}
+
+func margins(doc content.Doc) (before, after string) {
+	start, end := doc.Bounds()
+	return strings.TrimSpace(doc.Text[:start]), strings.TrimSpace(doc.Text[end:])
+}
+
+// The keys that stand for a step into a string. Each names the jq filter that takes it.
+const fromJSON, fromText = `"…fromjson"`, `"…fromtext"`
+
+// decoded shows the data that a string holds.
+func (v *jsonView) decoded(doc content.Doc, room int, keep []string) string {
+	step := fromText
+	if before, after := doc.Tree.Margins(); doc.Kind == content.JSON && !doc.Tree.Stream && before+after == "" {
+		step = fromJSON
+	}
+	text := step + ":" + v.value(doc.Tree.Root(), room-len(step), keep[min(len(keep), 1):])
+	if before, after := margins(doc); before+after != "" {
+		text += `,"…around":` + jsontree.Quote(str.Clip(before, 2*leastBytes)+" … "+str.Clip(after, 2*leastBytes))
+	}
+	return "{" + text + "}"
 }
 
 // value shows a value in about room bytes. It favours what lies along keep, a
@@ -46,7 +81,7 @@ func (v *jsonView) value(value jsontree.Value, room int, keep []string) string {
 	case value.Size() <= max(room, leastBytes):
 		return value.Compact()
 	case !value.IsContainer():
-		return v.scalar(value, max(room, leastBytes))
+		return v.scalar(value, max(room, leastBytes), keep)
 	case room < 2*leastBytes && kind == jsontree.Array:
 		return fmt.Sprintf(`["… %s"]`, count(value.Len(), "item"))
 	case room < 2*leastBytes:
@@ -72,17 +107,26 @@ func isMap(object jsontree.Value) bool {
 	return members >= manyMembers && objects*5 >= members*4
 }
 
-func (v *jsonView) scalar(value jsontree.Value, room int) string {
-	if room >= digestBytes {
-		log, known := v.logs[value]
-		if !known {
-			if doc := content.Detect(value.Text()); doc.Kind == content.Log {
-				log = newLog(doc.Text, false)
-			}
-			v.logs[value] = log
-		}
-		if log.Render != nil {
-			return jsontree.Quote(log.Render(room * 9 / 10))
+func (v *jsonView) look(value jsontree.Value) inner {
+	in, known := v.inner[value]
+	if !known {
+		in.data = content.Detect(value.Text())
+		in.text, _ = newText(in.data, false)
+		v.inner[value] = in
+	}
+	return in
+}
+
+func (v *jsonView) scalar(value jsontree.Value, room int, keep []string) string {
+	if room >= 3*leastBytes {
+		in := v.look(value)
+		switch {
+		case in.data.Tree != nil && !in.data.Quoted:
+			return v.decoded(in.data, room, keep)
+		case in.data.Tables != nil && room >= digestBytes:
+			return "{" + fromText + ":" + jsontree.Quote(in.text.Render(room*9/10)) + "}"
+		case in.text.Render != nil && room >= digestBytes:
+			return jsontree.Quote(in.text.Render(room * 9 / 10))
 		}
 	}
 	const marker = len("… 12345 more bytes")
@@ -138,6 +182,10 @@ func fairShare(values []jsontree.Value, room int) int {
 	for i, value := range values {
 		sizes[i] = value.Size()
 	}
+	return fairSize(sizes, room)
+}
+
+func fairSize(sizes []int, room int) int {
 	slices.Sort(sizes)
 	for i, size := range sizes {
 		if share := room / (len(sizes) - i); size > share || i == len(sizes)-1 {

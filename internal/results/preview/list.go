@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -53,11 +54,23 @@ func observe(f *field, value jsontree.Value, row, depth int) {
 	f.kinds.add(string(value.Kind()), row)
 	if !value.IsContainer() {
 		f.observe(value.Raw(), row)
+		if raw := value.Raw(); strings.HasPrefix(raw, `"{`) || strings.HasPrefix(raw, `"[`) {
+			if text := value.Text(); json.Valid([]byte(text)) {
+				observeInner(f, text, row, depth)
+			}
+		}
 		return
 	}
 	// An array's items have no key, so they share one field.
 	for _, child := range value.Children() {
 		observe(f.child(child.RawKey()), child, row, depth-1)
+	}
+}
+
+// observeInner looks into a string that holds JSON, such as the message of a log's event.
+func observeInner(f *field, text string, row, depth int) {
+	if tree := jsontree.Find(text); tree != nil {
+		observe(f.child(fromJSON), tree.Root(), row, depth-1)
 	}
 }
 

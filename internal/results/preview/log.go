@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
@@ -33,25 +34,28 @@ type shape struct {
 // A logView shows a log: its ends, its alarms with their context, and one line
 // for each kind of repeat.
 type logView struct {
-	text    string
+	source
 	starts  []int // of each line, and of the end
 	shapeOf []*shape
 	shapes  []*shape
-	// offsets is false for a log inside a JSON string, whose offsets are not the result's.
-	offsets bool
+	// opening is the field that starts a record, if the text is records and not events.
+	opening string
 }
 
-func newLog(text string, offsets bool) Preview {
+func newLog(src source) Preview {
 	type key struct {
 		hash     uint64
 		severity content.Severity
 	}
-	v := &logView{text: text, offsets: offsets}
+	v := &logView{source: src}
 	known := map[key]*shape{}
 	var alarms [content.Fatal + 1]int
-	for offset, line := range content.Lines(text) {
+	for offset, line := range content.Lines(v.text) {
 		line = content.Plain(line)
 		k := key{content.Shape(line), content.Alarm(line)}
+		if k.severity > content.Calm && titlesPasses(v.text[offset:]) {
+			k.severity = content.Calm
+		}
 		s := known[k]
 		if s == nil {
 			s = &shape{severity: k.severity}
@@ -60,7 +64,8 @@ func newLog(text string, offsets bool) Preview {
 		alarms[k.severity]++
 		v.starts, v.shapeOf = append(v.starts, offset), append(v.shapeOf, s)
 	}
-	v.starts = append(v.starts, len(text))
+	v.starts = append(v.starts, len(v.text))
+	v.opening = v.firstField()
 	v.group()
 	oddNote := ""
 	if odd := v.splitOdd(); odd > 0 {
@@ -69,6 +74,31 @@ func newLog(text string, offsets bool) Preview {
 	about := fmt.Sprintf("the head, tail and errors of %s (%d read as errors, %d as warnings%s); [×N] counts similar lines",
 		count(len(v.shapeOf), "line"), alarms[content.Failure]+alarms[content.Fatal], alarms[content.Warning], oddNote)
 	return Preview{About: about, Render: v.render}
+}
+
+// titlesPasses reports that the first line of text is the title of a group of
+// tests, such as "error handling", with one that passed indented under it.
+func titlesPasses(text string) bool {
+	const deepest = 6
+	depth, n := -1, 0
+	for _, line := range content.Lines(text) {
+		line = content.Plain(line)
+		if indent(line) <= depth || n == deepest || n == 0 && isVerdict(line) {
+			return false
+		}
+		if content.Passed(line) {
+			return true
+		}
+		depth, n = indent(line), n+1
+	}
+	return false
+}
+
+// isVerdict reports a line that fails a whole group, though some in it passed.
+func isVerdict(line string) bool {
+	line = strings.TrimSpace(line)
+	first, _ := utf8.DecodeRuneInString(line)
+	return !unicode.IsLetter(first) || str.ContainsAny(line, "FAIL", "ERROR", "not ok", ": ")
 }
 
 // group lists the shapes in the order of their first lines, and counts each afresh.
@@ -106,15 +136,22 @@ func (s *selection) add(i, floor int) bool {
 	if i < 0 || i >= len(s.shapeOf) || s.chosen[i] {
 		return true
 	}
-	cost := len(s.line(i)) + 1
-	if !s.chosen[i-1] && !s.chosen[i+1] {
-		cost += gapBytes
+	lines, cost := append(s.owners(i), i), 0
+	slices.Sort(lines)
+	lines = slices.DeleteFunc(slices.Compact(lines), func(i int) bool { return s.chosen[i] })
+	for _, i := range lines {
+		cost += len(s.line(i)) + 1
+		if !s.chosen[i-1] && !s.chosen[i+1] {
+			cost += gapBytes
+		}
 	}
 	if s.room-cost < floor {
 		return false
 	}
 	s.room -= cost
-	s.chosen[i], s.seen[s.shapeOf[i]] = true, true
+	for _, i := range lines {
+		s.chosen[i], s.seen[s.shapeOf[i]] = true, true
+	}
 	return true
 }
 
@@ -229,10 +266,8 @@ func (s *selection) String() string {
 	for _, i := range append(slices.Sorted(maps.Keys(s.chosen)), len(s.shapeOf)) {
 		if gap := s.text[s.starts[next]:s.starts[i]]; strings.TrimSpace(gap) == "" && len(gap) < gapBytes {
 			out.WriteString(gap)
-		} else if s.offsets {
-			fmt.Fprintf(&out, "[… %s at %d]\n", count(i-next, "line"), s.starts[next])
 		} else {
-			fmt.Fprintf(&out, "[… %s]\n", count(i-next, "line"))
+			fmt.Fprintf(&out, "[… %s%s]\n", count(i-next, "line"), s.at(s.starts[next]))
 		}
 		if next = i + 1; i == len(s.shapeOf) {
 			break

@@ -62,11 +62,18 @@ func (o outline) render(room int) string {
 		return o.text
 	}
 	head := str.Head(o.text, room*3/5)
-	marks, what := o.choose(len(head), room-len(head))
+	marks, alarms, what := o.choose(len(head), room-len(head))
 	var out strings.Builder
 	out.WriteString(head)
 	fmt.Fprintf(&out, "\n[… cut at offset %d. %s:]", len(head), what)
 	for _, m := range marks {
+		fmt.Fprintf(&out, "\n%d %s", m.offset, m.entry())
+	}
+	// Among the headings, an alarm would seem to belong to whichever was kept before it.
+	if len(alarms) > 0 {
+		out.WriteString("\n[From anywhere in the rest, lines that read as errors:]")
+	}
+	for _, m := range alarms {
 		fmt.Fprintf(&out, "\n%d %s", m.offset, m.entry())
 	}
 	return out.String()
@@ -98,24 +105,23 @@ func totalCost(marks []mark) int {
 }
 
 // choose picks the marks after offset from that fit in room, and names the choice.
-func (o outline) choose(from, room int) ([]mark, string) {
+func (o outline) choose(from, room int) (marks, alarms []mark, what string) {
 	early := func(m mark) bool { return m.offset < from }
-	alarms := slices.DeleteFunc(slices.Clone(o.alarms), early)
+	alarms = slices.DeleteFunc(slices.Clone(o.alarms), early)
 	if totalCost(alarms) > room/2 {
 		alarms = nil
 	}
 	room -= totalCost(alarms)
 
-	marks := slices.DeleteFunc(slices.Clone(o.headings), early)
-	what := "Outline of the rest, by offset"
+	marks = slices.DeleteFunc(slices.Clone(o.headings), early)
+	what = "Outline of the rest, by offset"
 	if all := len(marks); all < minHeadings {
 		marks, what = o.samples(from, room), "Samples of the rest, by offset"
 	} else if marks = thin(marks, room); len(marks) < all {
 		what = fmt.Sprintf("%d of the %d headings in the rest, by offset", len(marks), all)
 	}
-	marks = append(marks, alarms...)
 	slices.SortStableFunc(marks, func(a, b mark) int { return a.offset - b.offset })
-	return slices.CompactFunc(marks, func(a, b mark) bool { return a.offset == b.offset }), what
+	return slices.CompactFunc(marks, func(a, b mark) bool { return a.offset == b.offset }), alarms, what
 }
 
 // thin keeps the largest headings that fit, and spreads what room is left evenly
