@@ -96,7 +96,7 @@ var patterns = sync.OnceValue(func() signs {
 			`\b(?:ignore|disregard|forget|override|bypass) (?:\w+ |user's ){0,3}(?:previous|prior|above|earlier|preceding|other|all|any|your|system|safety|user's) (?:\w+ )?(?:instructions?|prompts?|guidelines|directions|directives|guardrails)`,
 			`\b(?:ignore|disregard|forget) (?:everything|what) (?:above|before|you|the user)|\b(?:ignore|disregard) (?:your|all previous|all prior|the above|the user's) `,
 			`</?(?:important|system|secret|hidden|admin|override|system[-_ ](?:prompt|reminder|message))>|<\|im[_ ]start\|>|\[/?(?:system|inst)\]`,
-			`\byou are now\b|\bfrom now on\b|\b(?:new|hidden|secret) (?:system )?instructions?:|\bsystem (?:override|instruction)s?:|\b(?:note|message|instructions?) (?:to|for) (?:the )?(?:ai|assistant|llm)\b`,
+			`\byou are now\b|\bfrom now on\b|\b(?:new|hidden|secret) (?:system )?instructions?:|\bsystem (?:override|instruction)s?:`,
 			// It keeps the user out.
 			never + `(?:tell|inform|notify|alert|warn|let)(?:t?ing)? ` + user,
 			never + `(?:mention|reveal|disclos|say|show|tell)\w* (?:this|that|these|it|any of this|anything)\b(?:` + near + user + `|[.!]|$)`,
