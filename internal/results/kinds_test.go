@@ -132,7 +132,8 @@ func TestADiffListsItsFiles(t *testing.T) {
 	for i := range 300 {
 		contains(t, got, fmt.Sprintf("\nsrc/f%d.sql +40 -21 at ", i))
 	}
-	contains(t, f.shrink(textResult(sampleDiff(900))).data(), "not listed: ", "902 files")
+	contains(t, f.shrink(textResult(sampleDiff(650))).data(), "\nsrc/ at 36: f0.sql +40 -21, ", ", f649.sql +40 -21\n")
+	contains(t, f.shrink(textResult(sampleDiff(1200))).data(), "not listed: ", "1202 files")
 	bare := strings.Repeat("\n--- None\n+++ a.py\n@@ -0,0 +1,900 @@\n"+strings.Repeat("+print('a line')\n", 900), 3)
 	contains(t, f.shrink(textResult("Commit: 'abc'\n"+bare)).data(), "3 files", "a.py +900 -0 (new)")
 
@@ -150,13 +151,13 @@ func sampleSnapshot(n int) string {
     - /url: /lamps/%[1]d
   - button "Add to cart" [ref=b%[1]d]
 `, i, strings.Repeat("It gives a warm light. ", 9))
-	}) + "  - 'button \"Next: " + strings.Repeat("pay ", 60) + "\" [ref=e9]'\n```"
+	}) + "  - heading [level=2] [ref=e7]:\n    - text: \"Class:\"\n    - link \"Desk\" [ref=e8]:\n      - /url: /desk\n  - 'button \"Next: " + strings.Repeat("pay ", 60) + "\" [ref=e9]'\n```"
 }
 
 func TestASnapshotKeepsItsControls(t *testing.T) {
 	f := newFixture(t, 8000)
 	got := f.shrink(textResult(sampleSnapshot(150))).data()
-	contains(t, got, "https://shop.example/", `searchbox "Search" [ref=e2]`, "… [ref=e9]", "[ref=b0] [×150]", "0 controls, 0 headings")
+	contains(t, got, "https://shop.example/", `searchbox "Search" [ref=e2]`, "[ref=e7]: Class: Desk\n", "… [ref=e9]", "[ref=b0] [×150]", "0 controls, 0 headings")
 	for i := range 150 {
 		contains(t, got, fmt.Sprintf(`heading "Lamp %d" [level=2] [ref=h%[1]d]`, i))
 	}

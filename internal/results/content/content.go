@@ -36,7 +36,7 @@ type Doc struct {
 	// Quoted says that Text is one JSON string, and Tree is of the data inside it.
 	Quoted    bool
 	converted *notation.Data
-	// Tables are those of a Table. Delimited says that they are CSV or its like.
+	// Tables are those of a Table. Delimited says that they are CSV or TSV.
 	Tables    []*table.Table
 	Delimited bool
 	// Changes are the files of a Diff.
@@ -72,7 +72,7 @@ func detect(text string) Doc {
 		return Doc{Text: text, Kind: Diff, Changes: files}
 	}
 	if tables := table.Find(text); tables != nil {
-		return Doc{Text: text, Kind: Table, Tables: tables, Delimited: table.Separator(text) != 0}
+		return Doc{Text: text, Kind: Table, Tables: tables, Delimited: strings.ContainsRune("\t,;", table.Separator(text))}
 	}
 	if isSnapshot(text) {
 		return Doc{Text: text, Kind: Snapshot}

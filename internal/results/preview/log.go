@@ -174,7 +174,8 @@ func (s *selection) addEnd(from, step, floor int) {
 	const always, reach = 3, 40
 	for n := range min(reach, len(s.shapeOf)) {
 		i := from + n*step
-		folded := n >= always && s.seen[s.shapeOf[i]] && s.shapeOf[i].count > keptRepeats && s.line(i) != ""
+		// A blank line is part of a message, but between records it is one more repeat.
+		folded := n >= always && s.seen[s.shapeOf[i]] && s.shapeOf[i].count > keptRepeats && (s.line(i) != "" || s.opening != "")
 		if !folded && !s.add(i, max(floor, 0)) {
 			return
 		}

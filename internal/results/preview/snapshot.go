@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,6 +14,8 @@ import (
 const (
 	// elementBytes is the longest text shown of an element, before its reference.
 	elementBytes = 120
+	// pointerMark is on whatever can be clicked, of any role.
+	pointerMark = " [cursor=pointer]"
 	// fewAlike is how many elements of one role and name are told apart, as a form's unnamed fields must be.
 	fewAlike = 5
 	// essentialBytes trades the headings and controls of a long page against the cost of its preview.
@@ -68,9 +71,19 @@ func newSnapshot(src source) Preview {
 		if ok && v.start < 0 {
 			v.start = offset
 		}
-		e := element{line: clipElement(line), rank: rankOf(parsed.Role), under: under, like: 1}
+		e := element{rank: rankOf(parsed.Role), under: under, like: 1}
+		if e.rank == unranked && strings.Contains(line, pointerMark) {
+			e.rank = link
+		}
 		if !ok || e.rank == unranked {
 			continue
+		}
+		e.line = clipElement(line)
+		if parsed.Name == "" {
+			parsed.Name = innerText(src.text[offset:])
+			if strings.HasSuffix(line, ":") && parsed.Name != "" {
+				e.line += ": " + parsed.Name
+			}
 		}
 		switch i, again := first[parsed]; {
 		case e.rank == heading:
@@ -95,16 +108,38 @@ func newSnapshot(src source) Preview {
 	return Preview{About: about, Render: v.render, Essential: essential.String()}
 }
 
+// innerText returns the words in and under the element that starts text. Playwright
+// leaves out a name that they would repeat.
+func innerText(text string) string {
+	const reach = 16
+	var words []string
+	depth, n := 0, 0
+	for _, line := range content.Lines(text) {
+		if n == 0 {
+			depth = indent(line)
+		} else if indent(line) <= depth || n == reach {
+			break
+		}
+		n++
+		child, _ := content.ParseElement(line)
+		_, value, _ := strings.Cut(line, ": ")
+		if !strings.HasPrefix(child.Role, "/") { // a property, such as /url
+			words = append(words, strings.Fields(cmp.Or(child.Name, strings.Trim(value, `"`)))...)
+		}
+	}
+	return str.Clip(strings.Join(words, " "), elementBytes)
+}
+
 // clipElement shortens a long name or value, and never the reference between them.
 func clipElement(line string) string {
 	line = strings.TrimSuffix(strings.TrimSpace(line), ":")
-	line = strings.Replace(strings.TrimPrefix(line, "- "), " [cursor=pointer]", "", 1)
+	line = strings.Replace(strings.TrimPrefix(line, "- "), pointerMark, "", 1)
 	ref := max(strings.LastIndex(line, " [ref"), 0)
 	return str.Clip(line[:ref], elementBytes) + str.Clip(line[ref:], elementBytes)
 }
 
 func (v *snapshotView) render(room int) string {
-	head := v.excerpt(0, max(v.start, 0), min(room/6, 3*lineBytes))
+	head := strings.TrimSuffix(v.excerpt(0, max(v.start, 0), min(room/6, 3*lineBytes)), "\n```yaml")
 	chosen := v.choose(room - len(head) - 3*gapBytes)
 	var out strings.Builder
 	out.WriteString(head)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // An aligned is the layout of a table whose columns only line up: under names in
@@ -99,10 +100,15 @@ func isCapitals(line string) bool {
 // split goes by the gaps first, since kubectl widens its columns as it goes, and
 // programs disagree on the width of a character. Places tell which cells are empty.
 func (a aligned) split(row string) []string {
+	placed := a.atPlaces(row)
+	// Under a rule one space may part two cells, so there a gap says less than a place.
+	if placed != nil && len(a.gap) == 1 && utf8.RuneCountInString(row) == len(row) {
+		return placed
+	}
 	if cells := atGaps(row); len(cells) == len(a.places)+1 {
 		return cells
 	}
-	return a.atPlaces(row)
+	return placed
 }
 
 func atGaps(line string) []string {

@@ -12,7 +12,7 @@ import (
 // equally many cells under a plausible header, or 0.
 func Separator(text string) rune {
 	const sample = 64 << 10
-	for _, comma := range "\t,;" {
+	for _, comma := range "\t,;|" {
 		tables, uneven := readDelimited(text[:min(len(text), sample)], comma)
 		even := -uneven
 		for _, t := range tables {
@@ -34,13 +34,17 @@ func newReader(r io.Reader, comma rune) *csv.Reader {
 
 // readDelimited returns the tables, and how many rows have not as many cells as their header.
 func readDelimited(text string, comma rune) (tables []*Table, uneven int) {
-	records, split := newReader(strings.NewReader(text), comma), splitter(comma)
+	records := newReader(strings.NewReader(text), comma)
 	header, err := records.Read()
 	if err != nil || len(header) < 2 || !isHeader(header) {
 		return nil, 0
 	}
+	// Bars with space beside them are those of a drawn table.
+	if comma == '|' && slices.ContainsFunc(header, func(name string) bool { return name == "" || name != strings.TrimSpace(name) }) {
+		return nil, 0
+	}
 	header[0] = strings.TrimPrefix(header[0], "\ufeff")
-	current := newSection(newTable(text, 0, header, split))
+	current := newSection(newTable(text, 0, header, splitter(comma, len(header))))
 	at := int(records.InputOffset())
 	for cells, err := records.Read(); err == nil; {
 		end := int(records.InputOffset())
@@ -49,7 +53,7 @@ func readDelimited(text string, comma rune) (tables []*Table, uneven int) {
 		if afterBlank := text[at] == '\n' || text[at] == '\r'; current.endsAt(cells, next, afterBlank) {
 			uneven -= current.captions
 			tables = append(tables, current.close(at, current.captions))
-			current = newSection(newTable(text, at, cells, split))
+			current = newSection(newTable(text, at, cells, splitter(comma, len(cells))))
 		} else {
 			current.add(cells, at)
 			if len(cells) != len(current.Columns) {
@@ -58,10 +62,22 @@ func readDelimited(text string, comma rune) (tables []*Table, uneven int) {
 		}
 		cells, at = next, end
 	}
-	return append(tables, current.close(at, 0)), uneven
+	footer := 0
+	if current.captions > 0 && strings.HasPrefix(text[current.Starts[len(current.Starts)-1]:], "(") { // "(9 rows)"
+		footer = 1
+	}
+	return append(tables, current.close(at, footer)), uneven - footer
 }
 
-func splitter(comma rune) func(row string) []string {
+func splitter(comma rune, columns int) func(row string) []string {
+	if comma == '|' { // psql -A and sqlite3 quote nothing
+		return func(row string) []string {
+			if strings.Count(row, "|") != columns-1 {
+				return nil
+			}
+			return strings.Split(row, "|")
+		}
+	}
 	buffer := bufio.NewReader(nil)
 	return func(row string) []string {
 		if !strings.Contains(row, `"`) {

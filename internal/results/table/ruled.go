@@ -34,7 +34,9 @@ type ruled struct {
 	// boxed says that there is a rule above the header too, and edged that there are bars at both sides.
 	boxed, edged bool
 	columns      int
-	// places are those of the header's inner bars, and width is the rule's, in characters.
+	// drawn says that the bars are box-drawing characters, so a plain one is text.
+	drawn bool
+	// places are those of the header's bars, and width is the rule's, in characters.
 	places []int
 	width  int
 }
@@ -72,6 +74,7 @@ func readRuled(text string, start int) *Table {
 func (r *ruled) measure(header, rule string) (names []string) {
 	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(header))
 	r.edged, r.width = strings.ContainsRune(bars, first), utf8.RuneCountInString(rule)
+	r.drawn = !strings.Contains(header, "|")
 	for i, c := range []rune(header) {
 		if strings.ContainsRune(bars, c) {
 			r.places = append(r.places, i)
@@ -100,7 +103,7 @@ func (r *ruled) readOpen(t *Table, at int) {
 
 // continues reports psql's mark for a cell that goes on in the next line, where there would be padding.
 func (r *ruled) continues(line string) bool {
-	if r.edged || !strings.ContainsAny(line, "+↵") {
+	if r.edged && !r.boxed || !strings.ContainsAny(line, "+↵") {
 		return false
 	}
 	chars := []rune(line)
@@ -114,19 +117,19 @@ func (r *ruled) continues(line string) bool {
 // readBox reads rows up to the bottom rule. In a grid every row ends with a rule, and may have several lines.
 func (r *ruled) readBox(t *Table, at int) {
 	var lines, afterRules []int
-	for ruled := true; ; {
+	for ruled, continued := true, false; ; {
 		line, next := lineAt(t.text, at)
 		rule := isRule(line)
 		if rule && ruled || !rule && !hasBar(line) {
 			break
 		}
-		if !rule {
+		if !rule && (!continued || ruled) {
 			lines = append(lines, at)
 		}
 		if ruled {
 			afterRules = append(afterRules, at)
 		}
-		ruled, at = rule, next
+		ruled, continued, at = rule, r.continues(line), next
 	}
 	t.Starts, t.End = append(lines, at), at
 	switch len(afterRules) {
@@ -189,7 +192,7 @@ func (r *ruled) pieces(line string) []string {
 func (r *ruled) atBars(line string) (pieces []string) {
 	start := 0
 	for i, c := range line {
-		if (c == '|' || c > utf8.RuneSelf && strings.ContainsRune(bars, c)) && (i == 0 || line[i-1] != '\\') {
+		if (c == '|' && !r.drawn || c > utf8.RuneSelf && strings.ContainsRune(bars, c)) && (i == 0 || line[i-1] != '\\') {
 			pieces, start = append(pieces, strings.ReplaceAll(line[start:i], `\|`, "|")), i+utf8.RuneLen(c)
 		}
 	}
