@@ -6,6 +6,7 @@ package discovery
 import (
 	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"log/slog"
 	"sync"
 	"time"
@@ -48,8 +49,9 @@ type Config struct {
 	Sessions   session.Store
 	SessionTTL time.Duration
 
-	// ReadResult is the definition of read_result, where results are stored.
-	ReadResult []byte
+	// Own, if set, returns the definitions of the tools that the engine's user
+	// answers itself and keeps out of the catalogue, such as read_result.
+	Own func(*View) []json.RawMessage
 	// Shrinks reports whether a tool's results may be replaced by previews.
 	Shrinks func(*catalog.Tool) bool
 
@@ -188,6 +190,9 @@ func (e *Engine) View(c *Catalog, caller Caller) *View {
 	permitted := e.permitted(c.Tools, caller.Role)
 	return &View{Tools: permitted.ForModel(), permitted: permitted, Tally: e.cfg.Usage.For(caller.Owner, caller.Role), engine: e, catalog: c, caller: caller}
 }
+
+// Role returns the role that the view is for.
+func (v *View) Role() string { return v.caller.Role }
 
 func (e *Engine) permitted(tools *catalog.Snapshot, role string) *catalog.Snapshot {
 	if !e.cfg.Roles.Configured() {

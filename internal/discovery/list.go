@@ -88,8 +88,8 @@ func (v *View) Definitions() []json.RawMessage {
 	case Lazy:
 		defs = append(defs, v.searchDefinition("run them with call_tool"), json.RawMessage(callDefinition), json.RawMessage(callReadOnlyDefinition))
 	}
-	if cfg.ReadResult != nil && !v.Shadows(ReadResultTool) {
-		defs = append(defs, cfg.ReadResult)
+	if cfg.Own != nil {
+		defs = append(defs, cfg.Own(v)...)
 	}
 	apps := ShowsApps(v.caller.Capabilities)
 	for doc, t := range v.permitted.Tools {

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/gateway/packtools"
+	"github.com/mcpack-dev/mcpack/internal/results"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
@@ -48,6 +50,14 @@ func (g *Gateway) builtinsOf(s *setup) (map[string]builtin, error) {
 		}}
 	}
 	return table, nil
+}
+
+// ownDefinitions lists the built-in tools that are neither in the catalogue nor the engine's.
+func (s *setup) ownDefinitions(view *discovery.View) (defs []json.RawMessage) {
+	if s.storesResults() && !view.Shadows(discovery.ReadResultTool) {
+		defs = append(defs, results.Definition())
+	}
+	return defs
 }
 
 func search(ctx context.Context, v *visit, call Call) (Result, error) {

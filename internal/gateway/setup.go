@@ -17,7 +17,6 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
 	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
-	"github.com/mcpack-dev/mcpack/internal/results"
 )
 
 // A setup is all that follows from one version of the config. A request uses
@@ -123,9 +122,7 @@ func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
 	if len(s.backends) == 0 {
 		engine.Expose = discovery.All // a search would cost more than the few tools that it hides
 	} else {
-		if s.storesResults() {
-			engine.ReadResult = results.Definition()
-		}
+		engine.Own = s.ownDefinitions
 		if s.semantic = g.newSemanticIndex(cfg.Search, old.semantic); s.semantic != nil {
 			engine.Semantic, engine.SemanticRequired = s.semantic.Index, cfg.Search.Semantic == "on"
 			if s.semantic.local != nil && !g.opts.ManyClients {
