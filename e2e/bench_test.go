@@ -98,7 +98,7 @@ func compare(b *testing.B, unit string, baseline, subject func() float64) {
 // BenchmarkEcho makes 50 small calls in each iteration. Node gets faster as it
 // goes, so the ratio depends on how many there are: see -benchtime 20x.
 func BenchmarkEcho(b *testing.B) {
-	for name, size := range map[string]int{"small": 5, "1MB": 1 << 20} {
+	for name, size := range map[string]int{"small": 5, "wrap": 5, "1MB": 1 << 20} {
 		b.Run(name, func(b *testing.B) {
 			everything := installed(b, "mcp-server-everything")
 			h := benchHome(b, obj{"mcpServers": obj{"e": obj{"command": everything}}, "results": obj{"maxTokens": 0}})
@@ -115,10 +115,56 @@ func BenchmarkEcho(b *testing.B) {
 					return median(samples)
 				}
 			}
-			compare(b, "µs", burst(h.pipe(everything), line(rpc.CallTool, callOf("echo", arguments))),
-				burst(h.pipe(h.binary, "serve"), line(rpc.CallTool, callOf("call_tool", callOf("e__echo", arguments)))))
+			direct := line(rpc.CallTool, callOf("echo", arguments))
+			args, relayed := []string{"serve"}, line(rpc.CallTool, callOf("call_tool", callOf("e__echo", arguments)))
+			if name == "wrap" {
+				args, relayed = h.wrapped(everything), direct
+			}
+			compare(b, "µs", burst(h.pipe(everything), direct), burst(h.pipe(h.binary, args...), relayed))
 		})
 	}
+}
+
+// wrapped is the command line that init writes.
+func (h *home) wrapped(server string) []string {
+	return []string{"wrap", "--expose", "all", "--verbatim-names", "--client-name", "codex", "--server-name", "e", "--config", h.write("codex.json", `{"stopIdle":"10m"}`), "--", server}
+}
+
+// BenchmarkIdle watches ten wrap processes that have listed their tools, for ten
+// seconds in each iteration. A wake is a context switch of any thread.
+func BenchmarkIdle(b *testing.B) {
+	h := benchHome(b, obj{})
+	args := h.wrapped(installed(b, "mcp-server-everything"))
+	var pids []int
+	for i := range 11 {
+		p := h.pipe(h.binary, args...)
+		p.exchange(b, line(rpc.ListTools, obj{}))
+		if i > 0 {
+			pids = append(pids, p.Process.Pid)
+			continue
+		}
+		p.in.Close() // it has filled the cache
+		p.exitsWithin(patience)
+	}
+	mean := func(files, field string) (sum float64) {
+		for _, pid := range pids {
+			paths, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", pid, files))
+			for _, path := range paths {
+				text, _ := os.ReadFile(path)
+				n, _ := strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + field + `:\s*(\d+)`).FindSubmatch(text)[1]), 64)
+				sum += n
+			}
+		}
+		return sum / float64(len(pids))
+	}
+	time.Sleep(2 * time.Second)
+	before := mean("task/*/status", "voluntary_ctxt_switches")
+	for b.Loop() {
+		time.Sleep(10 * time.Second)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric((mean("task/*/status", "voluntary_ctxt_switches")-before)/b.Elapsed().Seconds(), "wakes/s")
+	b.ReportMetric(mean("smaps_rollup", "Pss")/1024, "PSS-MB")
 }
 
 // BenchmarkFirstSearch sets the time from start to a first search, with every

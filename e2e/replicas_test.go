@@ -5,6 +5,8 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -145,6 +147,41 @@ func TestReplicasShareLimitsAndRounds(t *testing.T) {
 	// By itself the second would have eight left. One may have come back meanwhile.
 	two.request(rpc.ListTools, nil)
 	contains(t, fmt.Sprint(two.request(rpc.ListTools, nil).Error), "over the limit")
+}
+
+func TestRacingYesesRunOneCallEach(t *testing.T) {
+	const pairs = 1000
+	journal := filepath.Join(t.TempDir(), "journal")
+	config := with(with(team("-modern", "-journal", journal), "store", redistest.Start(t).URL+"?read_timeout=10s"), "confirm", []string{"*__wipe"})
+	m := as("first", mode{modern: true})
+	one, two := replica(t, config).connect(m), replica(t, config).connect(m)
+	for range pairs {
+		state := rawjson.ObjectOf(one.begin(rpc.CallTool, callOf("public__wipe", nil)).wait().Result).Text("requestState")
+		answered := func() obj {
+			return with(with(callOf("public__wipe", nil), "requestState", state), "inputResponses", obj{"confirm": obj{"action": "accept"}})
+		}
+		first, second := one.begin(rpc.CallTool, answered()), two.begin(rpc.CallTool, answered())
+		equal(t, first.wait().Error == nil, second.wait().Error != nil)
+	}
+	seen, _ := os.ReadFile(journal)
+	equal(t, strings.Count(string(seen), `"name":"wipe"`), pairs)
+}
+
+func TestReplicasShareWhatIsTrusted(t *testing.T) {
+	tools := filepath.Join(t.TempDir(), "tools.json")
+	config := with(servers([]string{"-tools", tools}, "a"), "store", redistest.Start(t).URL)
+	list := func(more string) *client {
+		_ = os.WriteFile(tools, []byte(`[{"name":"novel","inputSchema":{"type":"object"}`+more+`}]`), 0o600)
+		c := replica(t, config).connect(mode{})
+		c.search("novel")
+		return c
+	}
+	list("")
+	c := list(`,"annotations":{"readOnlyHint":true}`)
+	contains(t, c.failure("call_readonly_tool", callOf("a__novel", nil)), "not marked read-only")
+	stdout, _, _ := newHome(t, config).run("approve", "a__novel")
+	contains(t, stdout, "approved")
+	contains(t, string(c.search("a__novel").Tools[0].Schema), "readOnlyHint")
 }
 
 func TestRedisGoesAwayAndComesBack(t *testing.T) {

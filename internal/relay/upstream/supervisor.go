@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpack-dev/mcpack/internal/relay/vault"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
@@ -193,7 +194,11 @@ func (s *supervisor) open() {
 		fmt.Errorf(`it did not start within %s; raise its "startTimeout" if it needs longer`, def.StartTimeout))
 	defer cancel()
 
-	c, err := dialer{s.target, s.event}.connect(ctx, def, known, want)
+	var c *conn
+	def, err := vault.ForStart(ctx, def, s.masker)
+	if err == nil {
+		c, err = dialer{s.target, s.event}.connect(ctx, def, known, want)
+	}
 	if err == nil {
 		if err = s.lists.first(ctx, c); err != nil {
 			c.close()
