@@ -20,6 +20,11 @@ func (d *Document) fill(ctx context.Context, res *fetch.Resource, how document.O
 	if err != nil {
 		return err
 	}
+	d.set(got, how.NoLinks)
+	return nil
+}
+
+func (d *Document) set(got document.Result, noLinks bool) {
 	d.Title, d.Text = got.Title, got.Markdown
 	if d.Title == "" && !slices.Contains([]document.Format{document.HTML, document.Text, document.JSON}, got.Format) {
 		d.Title = markdownTitle(d.Text)
@@ -28,7 +33,7 @@ func (d *Document) fill(ctx context.Context, res *fetch.Resource, how document.O
 	if got.Markup != "" {
 		d.Stats.RawTokens, d.Stats.RawEstimated = tokens.Sample(got.Markup)
 	}
-	if got.Format == document.Markdown && how.NoLinks {
+	if got.Format == document.Markdown && noLinks {
 		d.Stats.RawTokens, d.Text = tokens.Count(d.Text), dropLinks(d.Text)
 	}
 
@@ -44,7 +49,6 @@ func (d *Document) fill(ctx context.Context, res *fetch.Resource, how document.O
 		d.Stats.FinalTokens = tokens.Count(d.Text)
 	}
 	d.Stats.computeSavings()
-	return nil
 }
 
 // noteLines writes a converter's notes to stand above the text, where no reader can miss them.

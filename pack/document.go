@@ -36,13 +36,15 @@ type Heading struct {
 type Stats struct {
 	// RawTokens is the cost of the source as it came. A PDF has no such cost, and counts as its text.
 	RawTokens int `json:"raw_html_tokens"`
-	// RawEstimated reports that RawTokens comes from a sample of a large page.
+	// RawEstimated reports that RawTokens comes from a sample of a large page or a long PDF.
 	RawEstimated bool `json:"raw_estimated,omitempty"`
 	// CleanTokens is the cost of the Markdown, and FinalTokens its cost once a query has reordered it.
 	CleanTokens      int     `json:"clean_text_tokens"`
 	FinalTokens      int     `json:"final_tokens"`
 	SavedTokens      int     `json:"saved_tokens"`
 	ReductionPercent float64 `json:"reduction_percent"`
+	// Estimated reports that all the counts come from a sample of a long PDF's pages. Only a [Pager] sets it.
+	Estimated bool `json:"estimated,omitempty"`
 }
 
 func (s *Stats) computeSavings() {

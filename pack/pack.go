@@ -9,6 +9,7 @@
 package pack
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -62,8 +63,46 @@ const stdinName = "stdin"
 
 // Source packs an http or https URL, or a file.
 func Source(ctx context.Context, source string, opts *Options) (*Document, error) {
+	return run(ctx, fromSource(source), opts)
+}
+
+// Content packs HTML or Markdown that the caller already holds. HTML is taken
+// as rendered, so only with [Options.RejectShell] is it reported as needing JavaScript.
+func Content(ctx context.Context, content string, opts *Options) (*Document, error) {
+	return run(ctx, origin{stdinName, func(context.Context, *Options) (*fetch.Resource, error) { return fetch.String(content) }}, opts)
+}
+
+// Reader is [Content] for a stream, which may also hold a PDF.
+func Reader(ctx context.Context, r io.Reader, opts *Options) (*Document, error) {
+	return run(ctx, fromReader(r), opts)
+}
+
+func run(ctx context.Context, from origin, opts *Options) (*Document, error) {
+	if opts == nil {
+		opts = &Options{}
+	}
+	if err := checkPaging(opts.Offset, opts.MaxTokens); err != nil {
+		return nil, err
+	}
+	doc, res, how, err := from.fetch(ctx, opts)
+	if err != nil {
+		return nil, coded(err)
+	}
+	if err := doc.fill(ctx, res, how); err != nil {
+		return nil, coded(err)
+	}
+	return doc.Page(opts.Offset, opts.MaxTokens)
+}
+
+// origin is where a document comes from.
+type origin struct {
+	name string
+	load func(context.Context, *Options) (*fetch.Resource, error)
+}
+
+func fromSource(source string) origin {
 	source = strings.TrimSpace(source)
-	return run(ctx, netguard.Redact(source), opts, func(o *Options) (*fetch.Resource, error) {
+	return origin{netguard.Redact(source), func(ctx context.Context, o *Options) (*fetch.Resource, error) {
 		path, isFile, err := fetch.Locate(source)
 		switch {
 		case err != nil:
@@ -72,53 +111,31 @@ func Source(ctx context.Context, source string, opts *Options) (*Document, error
 			return fetch.File(path, o.CheckFile)
 		}
 		return fetch.URL(ctx, source, fetch.Options{AllowPrivate: o.AllowPrivate, Timeout: o.FetchTimeout})
-	})
+	}}
 }
 
-// Content packs HTML or Markdown that the caller already holds. HTML is taken
-// as rendered, so only with [Options.RejectShell] is it reported as needing JavaScript.
-func Content(ctx context.Context, content string, opts *Options) (*Document, error) {
-	return run(ctx, stdinName, opts, func(*Options) (*fetch.Resource, error) { return fetch.String(content) })
+func fromReader(r io.Reader) origin {
+	return origin{stdinName, func(context.Context, *Options) (*fetch.Resource, error) { return fetch.Stream(r) }}
 }
 
-// Reader is [Content] for a stream, which may also hold a PDF.
-func Reader(ctx context.Context, r io.Reader, opts *Options) (*Document, error) {
-	return run(ctx, stdinName, opts, func(*Options) (*fetch.Resource, error) { return fetch.Stream(r) })
-}
-
-func run(ctx context.Context, name string, opts *Options, load func(*Options) (*fetch.Resource, error)) (*Document, error) {
-	if opts == nil {
-		opts = &Options{}
-	}
-	if err := checkPaging(opts.Offset, opts.MaxTokens); err != nil {
-		return nil, err
-	}
-	base, err := opts.base()
-	if err != nil {
-		return nil, coded(err)
-	}
+// fetch returns a Document that is yet to be filled, its bytes, and how to convert them.
+func (from origin) fetch(ctx context.Context, opts *Options) (*Document, *fetch.Resource, document.Options, error) {
 	how, err := opts.conversion()
-	if err != nil {
-		return nil, coded(err)
+	base, baseErr := opts.base()
+	if err := cmp.Or(baseErr, err, ctx.Err()); err != nil {
+		return nil, nil, how, err
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, coded(err)
-	}
-	res, err := load(opts)
+	res, err := from.load(ctx, opts)
 	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
 		err = ctx.Err()
 	}
 	if err != nil {
-		return nil, coded(err)
+		return nil, nil, how, err
 	}
-	doc := &Document{Source: name, FetchedAt: time.Now().UTC().Truncate(time.Second), Query: opts.Query}
 	if res.URL == nil {
 		res.URL = base
 	}
-	if err := doc.fill(ctx, res, how); err != nil {
-		return nil, coded(err)
-	}
-	return doc.Page(opts.Offset, opts.MaxTokens)
+	return &Document{Source: from.name, FetchedAt: time.Now().UTC().Truncate(time.Second), Query: opts.Query}, res, how, nil
 }
 
 func (o *Options) base() (*url.URL, error) {

@@ -39,7 +39,7 @@ func (d *Document) Page(offset, maxTokens int) (*Document, error) {
 		end = pageEnd(d.Text, start, maxTokens)
 	}
 	if start == 0 && end < len(d.Text) {
-		page.Outline, end = firstPage(d.Text, maxTokens, end)
+		page.Outline, end = firstPage(d.Text, maxTokens, end, headingsOf(d.Text), func(at int) int { return at })
 	}
 	page.Text = d.Text[start:end]
 	if end < len(d.Text) {
@@ -108,8 +108,7 @@ func lineFits(text string, budget int) bool {
 	return strings.Contains(text[:tokens.Fit(text, budget)], "\n")
 }
 
-// firstPage makes room for an outline on a first page that would end at end.
-func firstPage(text string, budget, end int) ([]Heading, int) {
+func headingsOf(text string) []Heading {
 	var headings []Heading
 	for b := range blocks(text) {
 		n := len(headings)
@@ -118,8 +117,13 @@ func firstPage(text string, budget, end int) ([]Heading, int) {
 			headings = append(headings, Heading{Title: b.title, Level: b.level, Offset: b.start})
 		}
 	}
-	from := func(offset int) []Heading {
-		i, _ := slices.BinarySearchFunc(headings, offset, func(h Heading, offset int) int { return h.Offset - offset })
+	return headings
+}
+
+// firstPage makes room for an outline on a first page that would end at end. offsetOf gives the offset of a byte of text.
+func firstPage(text string, budget, end int, headings []Heading, offsetOf func(int) int) ([]Heading, int) {
+	from := func(at int) []Heading {
+		i, _ := slices.BinarySearchFunc(headings, offsetOf(at), func(h Heading, offset int) int { return h.Offset - offset })
 		return headings[i:]
 	}
 	most := max(budget/outlineShare, min(minOutlineTokens, budget/2))
@@ -153,6 +157,14 @@ func firstBoundaryAfter(text string, offset int) int {
 	return len(text)
 }
 
+func entryCost(h Heading) int {
+	const longOffsetTokens = 2
+	if h.Offset >= pageStride {
+		return entryTokens + longOffsetTokens + tokens.Count(h.Title)
+	}
+	return entryTokens + tokens.Count(h.Title)
+}
+
 // outline picks the headings that fit budget, and returns their cost. It gives
 // up the deepest level first, and then thins out the rest evenly.
 func outline(headings []Heading, budget int) (entries []Heading, cost int) {
@@ -173,7 +185,7 @@ func outline(headings []Heading, budget int) (entries []Heading, cost int) {
 			}
 			if kept++; (kept-1)%step == 0 && cost <= budget {
 				h.Title = str.Clip(dropLinks(h.Title), maxEntryText)
-				entries, cost = append(entries, h), cost+entryTokens+tokens.Count(h.Title)
+				entries, cost = append(entries, h), cost+entryCost(h)
 			}
 		}
 		switch {

@@ -37,13 +37,15 @@ func (a *app) packCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "pack SOURCE",
 		Aliases: []string{"run"},
-		Short:   "Turn a page, a PDF or a file into compact Markdown",
-		Long: `Turn a URL, a file or standard input (-) into compact Markdown.
+		Short:   "Turn a page, a PDF or an Office file into compact Markdown",
+		Long: `Turn a URL, a file or standard input (-) into compact Markdown. It reads web
+pages, PDF, DOCX, XLSX, PPTX, EPUB, Jupyter notebooks and text.
 
 The exit status is 1 for a failure at run time, 2 for a bad source or flag, and
 3 for a page that is empty until its JavaScript runs.`,
 		Example: `  mcpack pack https://example.com/docs --query "rate limits"
   mcpack pack report.pdf --max-tokens 4000
+  mcpack pack report.pdf --pages 10-20
   curl -s https://example.com | mcpack pack - --json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -58,6 +60,7 @@ The exit status is 1 for a failure at run time, 2 for a bad source or flag, and
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.Query, "query", "", "move the sections that match this `text` to the top")
+	flags.StringVar(&f.Pages, "pages", "", "read only this `range` of PDF pages, slides or sheets, such as 10-20")
 	flags.BoolVar(&f.asJSON, "json", false, "print the pack tool's JSON")
 	flags.BoolVar(&f.withStats, "stats", false, "add this run's token counts to the Markdown")
 	flags.BoolVar(&f.NoRecord, "no-record", false, "leave this run out of the history")
@@ -209,6 +212,9 @@ func writePackMarkdown(out *bytes.Buffer, doc *pack.Document, withStats bool) {
 		fmt.Fprintf(out, "raw_html_tokens: %d\nclean_text_tokens: %d\nfinal_tokens: %d\nsaved_tokens: %d\nreduction_percent: %.1f\n",
 			s.RawTokens, s.CleanTokens, s.FinalTokens, s.SavedTokens, s.ReductionPercent)
 	}
+	if withStats && s.Estimated {
+		out.WriteString("estimated: true\n")
+	}
 	out.WriteString("---\n\n")
 	if out.WriteString(doc.Text); doc.Text != "" && !strings.HasSuffix(doc.Text, "\n") {
 		out.WriteByte('\n')
@@ -216,11 +222,13 @@ func writePackMarkdown(out *bytes.Buffer, doc *pack.Document, withStats bool) {
 	if !withStats {
 		return
 	}
-	n, note := report.Count[int], ""
-	if s.RawEstimated {
-		note = " (estimated)"
+	n := func(count int, estimated bool) string {
+		if estimated {
+			return report.Count(count) + " tokens (estimated)"
+		}
+		return report.Count(count) + " tokens"
 	}
 	fmt.Fprintf(out, "\n## Token savings for this run\n\n```text\n"+
-		"Raw input:   %s tokens%s\nClean text:  %s tokens\nFinal:       %s tokens\nSaved:       %s tokens\nReduction:   %.1f%%\n```\n",
-		n(s.RawTokens), note, n(s.CleanTokens), n(s.FinalTokens), n(s.SavedTokens), s.ReductionPercent)
+		"Raw input:   %s\nClean text:  %s\nFinal:       %s\nSaved:       %s\nReduction:   %.1f%%\n```\n",
+		n(s.RawTokens, s.RawEstimated), n(s.CleanTokens, s.Estimated), n(s.FinalTokens, s.Estimated), n(s.SavedTokens, false), s.ReductionPercent)
 }

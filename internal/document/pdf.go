@@ -4,18 +4,14 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
 	"github.com/mcpack-dev/mcpack/internal/document/pdf"
 )
 
-// pdfTimeout is ample for thousands of pages, and ends a file that makes the reader loop.
-const pdfTimeout = 60 * time.Second
-
 var pdfFormat = entry{
 	name: "a PDF", extensions: []string{".pdf"}, mediaTypes: []string{"application/pdf"},
-	signed: isPDF, convert: fromPDF, openable: true,
+	signed: isPDF, convert: fromPDF, paged: true, openable: true,
 }
 
 // isPDF allows junk before the signature, as readers do, unless the body may be a text that just mentions it.
@@ -24,12 +20,26 @@ func isPDF(body string, claimed bool) bool {
 	return strings.HasPrefix(strings.TrimLeft(head, "\ufeff \t\r\n"), "%PDF-") || claimed && strings.Contains(head, "%PDF-")
 }
 
-func fromPDF(ctx context.Context, res *fetch.Resource, opts Options) (Result, error) {
-	ctx, cancel := context.WithTimeout(ctx, pdfTimeout)
-	defer cancel()
-	doc, err := pdf.Convert(ctx, res.Body, pdf.Options{CacheDir: opts.CacheDir, Full: opts.Full})
+// IsPDF reports whether res is a PDF, which [OpenPDF] can read a page at a time.
+func IsPDF(res *fetch.Resource) bool { return isPDF(res.Body, labelledFormat(res) == PDF) }
+
+// OpenPDF opens res for reading. The Reader must be closed.
+func OpenPDF(ctx context.Context, res *fetch.Resource, opts Options) (*pdf.Reader, error) {
+	how := pdf.Options{Pages: opts.Pages, Full: opts.Full, NoLinks: opts.NoLinks}
+	how.CacheDir = opts.CacheDir
+	r, err := pdf.Open(ctx, res.Body, how)
 	if errors.Is(err, pdf.ErrEncrypted) || errors.Is(err, pdf.ErrScanned) || errors.Is(err, pdf.ErrBroken) {
-		return Result{}, refuse("%v", err)
+		return nil, refuse("%v", err)
 	}
-	return Result{Title: doc.Title, Markdown: doc.Markdown}, err
+	return r, err
+}
+
+func fromPDF(ctx context.Context, res *fetch.Resource, opts Options) (Result, error) {
+	r, err := OpenPDF(ctx, res, opts)
+	if err != nil {
+		return Result{}, err
+	}
+	defer r.Close()
+	text, err := r.Text()
+	return Result{Title: r.Title, Markdown: text}, err
 }

@@ -14,10 +14,11 @@ import (
 
 // These compile PDFium, which takes seconds.
 func TestCompiledReader(t *testing.T) {
-	opts := Options{CacheDir: t.TempDir()}
+	var opts Options
+	opts.CacheDir = t.TempDir()
 	read := func(t *testing.T) {
-		if doc, err := Convert(t.Context(), guide(), opts); err != nil || doc.Markdown != guideMarkdown {
-			t.Fatalf("got %q, %v", doc.Markdown, err)
+		if got, err := convert(t.Context(), guide(), opts); err != nil || got != guideMarkdown {
+			t.Fatalf("got %q, %v", got, err)
 		}
 	}
 	t.Run("cold", read)
@@ -30,7 +31,7 @@ func TestCompiledReader(t *testing.T) {
 		slow := build("", strings.Repeat(text("R", 10, 72, 660, "Herons"), 500_000))
 		ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
 		defer cancel()
-		if _, err := Convert(ctx, slow, opts); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := convert(ctx, slow, opts); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -3,6 +3,8 @@ package packtools
 import (
 	"cmp"
 	"encoding/json"
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/rpc"
@@ -16,8 +18,9 @@ func parseRequest(tool string, raw json.RawMessage, defaultMaxTokens int) (Reque
 	}
 	req := Request{
 		Query:     args.Verbatim("query"),
+		Pages:     args.Text("pages"),
 		MaxTokens: args.Count("max_tokens", defaultMaxTokens),
-		Offset:    args.Count("offset", 0),
+		Offset:    offset(args),
 		Full:      args.Flag("full", false),
 		NoLinks:   !args.Flag("links", true),
 		NoRecord:  args.Flag("no_record", false),
@@ -37,4 +40,14 @@ func parseRequest(tool string, raw json.RawMessage, defaultMaxTokens int) (Reque
 		return req, usageErrorf("source is required: an http(s) URL or a file's path")
 	}
 	return req, nil
+}
+
+// offset takes more than Count does, as the offsets of a long PDF pass 32 bits.
+func offset(args *rpc.Arguments) int {
+	const exact = 1 << 53
+	count := args.Count("offset", 0)
+	if n, err := strconv.ParseFloat(args.Text("offset"), 64); err == nil && count > 0 {
+		return int(min(n, exact, math.MaxInt))
+	}
+	return count
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/mcpack-dev/mcpack/pack"
 )
 
 const (
@@ -19,8 +17,8 @@ const (
 
 // cacheKey is everything that decides a document's text, and who may see it.
 type cacheKey struct {
-	owner, source, query string
-	full, noLinks        bool
+	owner, source, query, pages string
+	full, noLinks               bool
 }
 
 // cache holds documents that are being read page by page, so that their pages
@@ -32,11 +30,12 @@ type cache struct {
 
 type cacheEntry struct {
 	key    cacheKey
-	doc    *pack.Document
+	doc    pager
+	size   int
 	expiry *time.Timer // a timer, so that an idle server gives the memory back
 }
 
-func (c *cache) get(key cacheKey) *pack.Document {
+func (c *cache) get(key cacheKey) pager {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	i := slices.IndexFunc(c.entries, func(e *cacheEntry) bool { return e.key == key })
@@ -49,19 +48,20 @@ func (c *cache) get(key cacheKey) *pack.Document {
 	return e.doc
 }
 
-func (c *cache) put(key cacheKey, doc *pack.Document) {
+func (c *cache) put(key cacheKey, doc pager) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.removeLocked(key)
-	size := len(doc.Text)
+	own := doc.Size()
+	size := own
 	for _, e := range c.entries {
-		size += len(e.doc.Text)
+		size += e.size
 	}
 	for len(c.entries) >= cacheDocuments || size > cacheBytes && len(c.entries) > 0 {
-		size -= len(c.entries[0].doc.Text)
+		size -= c.entries[0].size
 		c.removeLocked(c.entries[0].key)
 	}
-	c.entries = append(c.entries, &cacheEntry{key, doc, time.AfterFunc(cacheTTL, func() { c.remove(key) })})
+	c.entries = append(c.entries, &cacheEntry{key, doc, own, time.AfterFunc(cacheTTL, func() { c.remove(key) })})
 }
 
 func (c *cache) remove(key cacheKey) {

@@ -11,8 +11,9 @@ const (
 		`"links":{"type":"boolean","description":"false drops link targets"},` +
 		`"no_record":{"type":"boolean"}`
 
-	packTool = `{"name":"pack","description":"Read a web page, PDF or local document as compact Markdown. Long ones come in pages.",` +
+	packTool = `{"name":"pack","description":"Read a web page, PDF, Office file, EPUB or notebook as compact Markdown. Long ones come in pages.",` +
 		`"inputSchema":{"type":"object","properties":{"source":{"type":"string","description":"http(s) URL or file path"},` +
+		`"pages":{"type":"string","description":"Like 10-20"},` +
 		packOptions + `},"required":["source"]},"annotations":{"readOnlyHint":true,"openWorldHint":true}}`
 
 	packContentTool = `{"name":"pack_content","description":"Clean HTML or Markdown that you already have, such as a page that a browser rendered, ` +

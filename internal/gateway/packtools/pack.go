@@ -24,7 +24,7 @@ type Request struct {
 	Content io.Reader // when not nil, packed in place of Source
 	BaseURL string
 
-	Query                   string
+	Query, Pages            string
 	MaxTokens, Offset       int
 	Full, NoLinks, NoRecord bool
 
@@ -54,67 +54,80 @@ func (t *Tools) Pack(ctx context.Context, req Request) (Result, error) {
 	if req.Offset < 0 || req.MaxTokens < 0 {
 		return Result{}, usageErrorf("the offset and the token limit cannot be negative; use 0 for the start and the whole")
 	}
-	key := cacheKey{req.Owner, req.Source, req.Query, req.Full, req.NoLinks}
+	key := cacheKey{req.Owner, req.Source, req.Query, req.Pages, req.Full, req.NoLinks}
 	cacheable := req.Content == nil && !req.AnyFile
-	var whole Result
+	var doc pager
 	if cacheable && req.Offset > 0 {
-		whole.Document = t.cache.get(key)
+		doc = t.cache.get(key)
 	}
-	fresh := whole.Document == nil
+	fresh := doc == nil
 	if fresh {
 		var err error
-		if whole, err = t.read(ctx, req); err != nil {
+		doc, err = t.open(ctx, req)
+		if err != nil {
 			return Result{}, err
 		}
 	}
-	page, err := whole.Page(req.Offset, req.MaxTokens)
+	page, err := doc.Page(ctx, req.Offset, req.MaxTokens)
 	if err != nil {
 		return Result{}, err
 	}
-	isWhole := len(page.Text) == len(whole.Text)
+	isWhole := req.Offset == 0 && page.NextOffset == 0
 	if cacheable && fresh {
 		if isWhole {
 			t.cache.remove(key)
 		} else {
-			t.cache.put(key, whole.Document)
+			t.cache.put(key, doc)
 		}
 	}
 	if req.Offset == 0 && !req.NoRecord {
 		t.record(ctx, req.Owner, page)
 	}
-	if isWhole {
-		return whole, nil
+	if whole, isExternal := doc.(external); isExternal && isWhole {
+		return whole.Result, nil
 	}
 	return Result{Document: page}, nil
 }
 
-func (t *Tools) read(ctx context.Context, req Request) (Result, error) {
+// pager is a document that is read page by page.
+type pager interface {
+	Page(ctx context.Context, offset, maxTokens int) (*pack.Document, error)
+	Size() int
+}
+
+// external is a whole document from the external engine.
+type external struct{ Result }
+
+func (e external) Page(_ context.Context, offset, maxTokens int) (*pack.Document, error) {
+	return e.Document.Page(offset, maxTokens)
+}
+
+func (e external) Size() int { return len(e.Text) }
+
+func (t *Tools) open(ctx context.Context, req Request) (pager, error) {
 	opts := &pack.Options{
-		Query: req.Query, Full: req.Full, NoLinks: req.NoLinks, BaseURL: req.BaseURL, RejectShell: req.Piped,
+		Query: req.Query, Pages: req.Pages, Full: req.Full, NoLinks: req.NoLinks, BaseURL: req.BaseURL, RejectShell: req.Piped,
 		AllowPrivate: t.cfg.AllowPrivate || !t.cfg.OverHTTP, CacheDir: t.cfg.CacheDir,
 	}
 	if !req.AnyFile {
 		opts.CheckFile = t.checkFile
 		if err := t.checkShare(req.Source); err != nil {
-			return Result{}, err
+			return nil, err
 		}
 	}
-	var result Result
-	var err error
 	switch {
 	case t.cfg.Engine == EngineCtxpack:
-		return t.readExternally(ctx, req, opts)
+		whole, err := t.readExternally(ctx, req, opts)
+		return external{whole}, err
 	case req.Content != nil:
-		result.Document, err = pack.Reader(ctx, req.Content, opts)
-	default:
-		result.Document, err = pack.Source(ctx, req.Source, opts)
+		return pack.NewReaderPager(req.Content, opts), nil
 	}
-	return result, err
+	return pack.NewPager(req.Source, opts), nil
 }
 
 func (t *Tools) readExternally(ctx context.Context, req Request, opts *pack.Options) (Result, error) {
-	if req.Full || req.NoLinks {
-		return Result{}, usageErrorf("the ctxpack engine cannot keep the full page or drop links; leave those options out, or use the built-in engine")
+	if req.Full || req.NoLinks || req.Pages != "" {
+		return Result{}, usageErrorf("the ctxpack engine cannot keep the full page or drop links, nor read a range of pages; leave those options out, or use the built-in engine")
 	}
 	source := "-"
 	if req.Content == nil {

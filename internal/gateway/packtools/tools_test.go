@@ -202,8 +202,8 @@ func TestCacheExpiresAndIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var c cache
 		a, b, large := cacheKey{source: "a"}, cacheKey{source: "b"}, &pack.Document{Text: strings.Repeat("x", cacheBytes/2+1)}
-		c.put(a, large)
-		c.put(b, large)
+		c.put(a, external{Result{Document: large}})
+		c.put(b, external{Result{Document: large}})
 		if c.get(a) != nil {
 			t.Error("the cache outgrew its bound")
 		}

@@ -1,8 +1,7 @@
-package pdf
+package pdfium
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -26,38 +25,29 @@ const (
 // sandboxes bounds how many run at once, and with that their memory.
 var sandboxes = make(chan struct{}, 2)
 
-// withPDFium runs use with a new PDFium, which stops when ctx ends.
-func withPDFium(ctx context.Context, config wazero.RuntimeConfig, cacheDir string, use func(pdfium.Pdfium) error) error {
-	select {
-	case sandboxes <- struct{}{}:
-		defer func() { <-sandboxes }()
-	case <-ctx.Done():
-		return ctx.Err()
+// sandbox is a running PDFium.
+type sandbox struct {
+	pool     pdfium.Pool
+	cache    wazero.CompilationCache // nil without a folder
+	instance pdfium.Pdfium
+}
+
+// newSandbox starts a PDFium, which stops when ctx ends.
+func newSandbox(ctx context.Context, opts Options) (sandbox, error) {
+	config, cacheDir := opts.Runtime, ""
+	if config == nil {
+		config = wazero.NewRuntimeConfig()
 	}
-	if cacheDir != "" {
-		cacheDir = filepath.Join(cacheDir, "pdfium")
+	if opts.CacheDir != "" {
+		cacheDir = filepath.Join(opts.CacheDir, "pdfium")
 	}
 	box, err := start(ctx, config, cacheDir)
 	if err != nil && cacheDir != "" && ctx.Err() == nil {
 		// A damaged or unwritable cache must not stop PDFs from being read.
 		_ = os.RemoveAll(cacheDir)
-		box, err = start(ctx, config, "")
+		return start(ctx, config, "")
 	}
-	if err != nil {
-		return fmt.Errorf("cannot start the PDF reader: %w", err)
-	}
-	defer box.close()
-	instance, err := box.pool.GetInstanceWithContext(ctx)
-	if err != nil {
-		return fmt.Errorf("cannot start the PDF reader: %w", err)
-	}
-	defer instance.Close()
-	return use(instance)
-}
-
-type sandbox struct {
-	pool  pdfium.Pool
-	cache wazero.CompilationCache // nil without a folder
+	return box, err
 }
 
 func start(ctx context.Context, config wazero.RuntimeConfig, cacheDir string) (box sandbox, err error) {
@@ -79,6 +69,9 @@ func start(ctx context.Context, config wazero.RuntimeConfig, cacheDir string) (b
 		Stdout:   io.Discard,
 		Stderr:   io.Discard,
 	})
+	if err == nil {
+		box.instance, err = box.pool.GetInstanceWithContext(ctx)
+	}
 	if err != nil {
 		box.close()
 	}
@@ -86,6 +79,9 @@ func start(ctx context.Context, config wazero.RuntimeConfig, cacheDir string) (b
 }
 
 func (s sandbox) close() {
+	if s.instance != nil {
+		_ = s.instance.Close()
+	}
 	if s.pool != nil {
 		_ = s.pool.Close()
 	}
