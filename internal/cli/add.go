@@ -84,11 +84,6 @@ func (f *addFlags) servers(args, command []string, stdin io.Reader) (servers []c
 		if err := cmp.Or(setPairs(s.Value, "env", f.env, "=", "--env wants NAME=value"), setPairs(s.Value, "headers", f.headers, ":", "--header wants 'Name: value'")); err != nil {
 			return nil, nil, err
 		}
-		more, err := s.Check()
-		if err != nil {
-			return nil, nil, err
-		}
-		notes = append(notes, more...)
 	}
 	return servers, notes, nil
 }
@@ -145,6 +140,13 @@ func (a *app) add(servers []clients.NewServer, notes []string, dryRun bool) erro
 	host, setUps, err := a.editable()
 	if err != nil {
 		return err
+	}
+	for _, s := range servers {
+		more, err := s.Check(host)
+		if err != nil {
+			return usageErrorf("%w; nothing was changed", err)
+		}
+		notes = append(notes, more...)
 	}
 	if ofClients := slices.DeleteFunc(slices.Clone(setUps), func(u clients.SetUp) bool { return u.Client == "" }); len(ofClients) > 0 {
 		setUps = ofClients

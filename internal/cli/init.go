@@ -14,6 +14,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/cli/clients"
 	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/config/keychain"
 	"github.com/mcpack-dev/mcpack/semantic"
 )
 
@@ -59,6 +60,7 @@ terminal, and otherwise, or with --yes, search.
 	flags.StringVar(&r.mode, "mode", "", "auto, wrap or search")
 	flags.BoolVar(&r.project, "project", false, "wrap the working folder's servers, and not the user's")
 	flags.BoolVar(&r.options.Hook, "hook", false, "have Claude Code preview the big outputs of its own commands")
+	flags.BoolVar(&r.options.Keychain, "keychain", false, "move keys that are written in the clear into the system's keychain")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "show the change and stop")
 	flags.BoolVarP(&r.yes, "yes", "y", false, "make the change without asking")
 	flags.BoolVar(&r.undo, "undo", false, "put the servers back and take mcpack out")
@@ -73,6 +75,12 @@ func (r *initRun) run(ctx context.Context) error {
 	chosen, err := r.prepare()
 	if err != nil {
 		return err
+	}
+	r.host.StoreKey = func(name, value string) error { return keychain.Set(ctx, name, value) }
+	if r.options.Keychain && !r.dryRun {
+		if err := keychain.Check(ctx); err != nil {
+			return fmt.Errorf("nothing was changed: %w", err)
+		}
 	}
 	var found []*clients.Plan
 	for _, at := range chosen {
@@ -147,12 +155,12 @@ func (r *initRun) checkFlags() (err error) {
 		return &exitError{exitUsage, err}
 	case r.configPath != "":
 		return usageErrorf("init makes a config for each client, so it takes --client and not --config")
-	case r.undo && (r.model || o.Confirm || o.Hook || o.Mode != "" || len(o.Keep)+len(o.Move) > 0):
+	case r.undo && (r.model || o.Confirm || o.Hook || o.Keychain || o.Mode != "" || len(o.Keep)+len(o.Move) > 0):
 		return usageErrorf("--undo goes only with --client, --project, --dry-run and --yes")
 	case r.project && o.Mode == clients.Search:
 		return usageErrorf("a project's servers can be wrapped but not moved, since others who have the project would lose them; leave out --mode search")
-	case r.project && (o.Confirm || o.Hook):
-		return usageErrorf("--confirm and --hook are the user's settings, and hold in projects too; give them without --project")
+	case r.project && (o.Confirm || o.Hook || o.Keychain):
+		return usageErrorf("--confirm, --hook and --keychain are about the user's own files; give them without --project")
 	case o.Hook && r.client != "" && !slices.Contains(splitNames(r.client), string(clients.ClaudeCode)):
 		return usageErrorf("--hook is for Claude Code, which --client leaves out")
 	}

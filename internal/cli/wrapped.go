@@ -50,13 +50,20 @@ func (w *wrapFlags) apply(cfg *config.Config) error {
 	}
 	guessed := slices.Collect(maps.Keys(cfg.MCPServers))[0]
 	server := cfg.MCPServers[guessed]
+	if w.keychain != nil {
+		fetching, err := clients.FromKeychain(server, w.keychain)
+		if err != nil {
+			return &exitError{exitUsage, err}
+		}
+		server = fetching
+	}
 	server.StartTimeout = cmp.Or(w.startTimeout, server.StartTimeout)
 	if w.client != "" {
 		// The client has chosen this environment for this server alone.
 		server.Timeout, server.Withheld = clientsLimit, nil
 	}
-	if err := w.setVariables(&server); err != nil {
-		return err
+	if server.Command != "" && (w.client != "" || w.envNames != nil) {
+		clients.Inherit(&server, w.envNames, os.Getenv)
 	}
 	cfg.MCPServers = map[string]config.Server{cmp.Or(w.server, guessed): server}
 	if w.given("stop-idle") {
@@ -69,13 +76,6 @@ func (w *wrapFlags) apply(cfg *config.Config) error {
 		return nil
 	}
 	return narrowPatterns(cfg, w.server+"__")
-}
-
-func (w *wrapFlags) setVariables(server *config.Server) error {
-	if server.Command != "" && (w.client != "" || w.envNames != nil) {
-		clients.Inherit(server, w.envNames, os.Getenv)
-	}
-	return nil //KEYCHAIN
 }
 
 // narrowPatterns rewrites the config's patterns, which are about full names, for

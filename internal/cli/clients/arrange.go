@@ -213,8 +213,14 @@ func (a *arrangement) takeBack(e entry) (reason string, err error) {
 func (p *Plan) entryFor(e entry, origin moved) (back entry, w wrapping, reason string) {
 	server := maps.Clone(e.value)
 	keys := liftKeychain(server)
-	back = origin.entry()
-	if origin.Imported == nil || !same(origin.Imported, e.value) || keys != "" || usesOwnSecrets(server) {
+	if origin.Imported != nil && same(origin.Imported, e.value) && !usesOwnSecrets(server) {
+		value := clone(origin.Value)
+		for _, pair := range strings.Split(keys, ",") {
+			variable, _, _ := strings.Cut(pair, "=")
+			delete(object(value, "env"), variable)
+		}
+		back = entry{e.name, value, p.client.patched(origin.entry(), value), e.comments}
+	} else {
 		value, dropped, err := exportServer(p.Client, server, origin.Value)
 		if err != nil {
 			return entry{}, nil, err.Error()

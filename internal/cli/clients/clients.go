@@ -76,7 +76,9 @@ type Host struct {
 	// OnPath is whether mcpack can also be started by its name alone.
 	OnPath bool
 	Dirs   config.Dirs
-	Getenv func(name string) string
+	// StoreKey puts a secret into the keychain. Only Options.Keychain needs it.
+	StoreKey func(name, value string) error
+	Getenv   func(name string) string
 }
 
 // LocalHost describes this process's user.

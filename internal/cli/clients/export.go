@@ -20,7 +20,7 @@ func exportServer(c Client, server, was fields) (entry fields, dropped []string,
 	if turnedOff(server) && c != Codex {
 		return nil, nil, fmt.Errorf("is turned off, which %s's file cannot say", d.title)
 	}
-	server = mapTexts(server, func(s string) string { return s }).(fields)
+	server = clone(server)
 	if server["timeout"] == d.callLimit {
 		delete(server, "timeout")
 	}

@@ -106,3 +106,6 @@ func tables(v any) []fields {
 	}
 	return all
 }
+
+// clone copies f with all that is within it.
+func clone(f fields) fields { return mapTexts(f, func(s string) string { return s }).(fields) }

@@ -73,6 +73,12 @@ func (h Host) gatewayEntry(c Client, base fields, moved []*imported) fields {
 				passVariable(c, entry, env, name)
 			}
 		}
+		// These say where the keychain is, and which folder's configs may run commands.
+		for _, name := range []string{"DBUS_SESSION_BUS_ADDRESS", "XDG_CONFIG_HOME"} {
+			if usesOwnSecrets(s.value) && h.Getenv(name) != "" && c != ClaudeDesktop {
+				passVariable(c, entry, env, name)
+			}
+		}
 		raiseTimeout(c, entry, s.timeout)
 	}
 	if len(env) > 0 {

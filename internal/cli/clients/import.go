@@ -200,7 +200,7 @@ func (s *imported) check() error {
 	case envFile != "" && !isPlainEnvFile(envFile):
 		return fmt.Errorf("has an envFile with comments after values, escapes or colons, which %s reads differently from mcpack", s.client.Title())
 	}
-	def, err := ParseServer(s.value)
+	def, err := parseServer(foreignPath, s.value)
 	if err == nil && len(s.needs) == 0 && def.Problem != "" {
 		return errors.New(def.Problem)
 	}

@@ -189,7 +189,7 @@ func (p *Plan) definition(e entry) (config.Server, error) {
 		return config.Server{}, err
 	}
 	server.takeKeychain(w)
-	def, err := ParseServer(server.value)
+	def, err := parseServer(foreignPath, server.value)
 	if err != nil {
 		return def, err
 	}
@@ -200,9 +200,23 @@ func (p *Plan) definition(e entry) (config.Server, error) {
 	return def, nil
 }
 
-// ParseServer loads one server, written as in mcpack's config.
-func ParseServer(value map[string]any) (config.Server, error) {
-	const place = "entry"
+// foreignPath is the path of no config of the user's, so a server that is parsed there can run no ${cmd:…}.
+const foreignPath = "entry/entry"
+
+// FromKeychain returns a server like def whose variables, each given as VARIABLE=NAME, are fetched from the keychain when it starts.
+func FromKeychain(def config.Server, pairs []string) (config.Server, error) {
+	server := &imported{value: fields{"command": "server"}}
+	server.takeKeychain(wrapping{flagSecrets, strings.Join(pairs, ",")})
+	if len(object(server.value, "env")) != len(pairs) || def.Command == "" {
+		return def, errors.New("--keychain wants VARIABLE=NAME, and goes with a command")
+	}
+	with, err := parseServer(foreignPath, server.value)
+	with.Command, with.Args, with.Withheld = def.Command, def.Args, def.Withheld
+	return with, err
+}
+
+// parseServer loads one server, written as in mcpack's config, as if that were the file at place.
+func parseServer(place string, value fields) (config.Server, error) {
 	loaded, err := config.Parse(place, []byte(literal(fields{"mcpServers": fields{"x": value}})))
 	if err != nil {
 		return config.Server{}, errors.New(strings.TrimLeft(strings.TrimPrefix(err.Error(), place+":1: mcpServers.x"), ".: "))

@@ -73,6 +73,9 @@ func (p *Plan) addToClient(e entry) error {
 	}
 	ruled := cmp.Or(s.ruleFor(e.name), s.off[strings.ToLower(e.name)])
 	back, w, reason := p.entryFor(e, moved{})
+	if w.get(flagSecrets) != "" && !p.host.passesKeychain(p.Client) {
+		reason = "needs the address of this session's keychain"
+	}
 	unwrappable := cmp.Or(reason, p.cannotWrap(s, back, false))
 	if reason == "" && unwrappable != "" && (p.guarded() || w.get(flagSecrets) != "") {
 		reason = "cannot be wrapped, and needs mcpack's roles, confirm or keys"

@@ -42,6 +42,8 @@ type Plan struct {
 	client, own *file
 	settings    *file   // Claude Code's, if its hook is concerned
 	record      *record // nil once all is undone
+	// keys are the secrets for the keychain, by their names there.
+	keys map[string]string
 	// recordOnly is whether the record changes even if no other file does.
 	recordOnly bool
 	// clientFirst is whether servers go from mcpack's files to the client's.
@@ -82,7 +84,7 @@ func newPlan(h Host, at Place) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Place: at, File: r.File, Config: h.Dirs.ClientFile(string(at.Client)), host: h, record: r}
+	p := &Plan{Place: at, File: r.File, Config: h.Dirs.ClientFile(string(at.Client)), host: h, record: r, keys: map[string]string{}}
 	if p.client, err = h.readPlace(at, p.File); err != nil {
 		return nil, err
 	}
@@ -205,6 +207,9 @@ func (p *Plan) checkWritable() error {
 func (p *Plan) Apply() (backup string, err error) {
 	if !p.Changes() {
 		return "", nil
+	}
+	if err := p.storeKeys(); err != nil {
+		return "", err
 	}
 	dir := filepath.Join(p.host.Dirs.Data, "init")
 	if err := os.MkdirAll(dir, privateDir); err != nil {

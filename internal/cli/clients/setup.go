@@ -19,6 +19,8 @@ type Options struct {
 	Confirm bool
 	// Hook installs the hook that previews Claude Code's own big outputs.
 	Hook bool
+	// Keychain moves the keys that are written in the clear into the keychain.
+	Keychain bool
 	// Always registers mcpack, for its pack tools, in a client that has no servers.
 	Always bool
 }
@@ -106,7 +108,7 @@ func (a *arrangement) setUpUser() error {
 	case barring != nil && gateway.name == "":
 		a.notef("The pack tools are left out: %v.", barring.gatewayError(a.Client, name))
 	}
-	return cmp.Or(a.configure(a.arrivals, a.opts), a.offerHook())
+	return cmp.Or(a.configure(a.arrivals, a.opts), a.secureKeys(), a.offerHook())
 }
 
 // startConfig begins mcpack's config for the client, if there is none.

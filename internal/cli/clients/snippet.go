@@ -23,7 +23,7 @@ type NewServer struct {
 }
 
 // Check returns why the server cannot be added, or else what the user should know of it.
-func (s NewServer) Check() (notes []string, err error) {
+func (s NewServer) Check(h Host) (notes []string, err error) {
 	if !isPlainName(s.Name) || strings.Contains(s.Name, "__") || len(s.Name) > maxNameLength {
 		return nil, fmt.Errorf("%q cannot be a server's name; use up to %d letters, digits and . _ -, without __, as in: mcpack add my-server", s.Name, maxNameLength)
 	}
@@ -36,10 +36,7 @@ func (s NewServer) Check() (notes []string, err error) {
 	if holdsArguments(text(s.Value, "command")) {
 		return nil, fmt.Errorf("%s has arguments inside its command; give each as a word of its own", s.Name)
 	}
-	if usesOwnSecrets(s.Value) { // they are fetched when the server starts, and no sooner
-		return nil, nil
-	}
-	def, err := ParseServer(s.Value)
+	def, err := parseServer(h.Dirs.File(), s.Value)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
@@ -179,4 +176,9 @@ func tidy(entry fields) (dropped []string) {
 		delete(entry, key)
 	}
 	return dropped
+}
+
+// isPlainName reports whether a name is of letters, digits and ._- alone, and starts like a word.
+func isPlainName(name string) bool {
+	return wordLength(name) > 0 && !strings.ContainsFunc(name, func(r rune) bool { return r != '-' && r != '.' && !isWordRune(r) })
 }

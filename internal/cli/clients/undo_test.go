@@ -2,10 +2,12 @@ package clients
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
 )
 
 func TestUndoKeepsTheClientsEdits(t *testing.T) {
@@ -135,4 +137,24 @@ func FuzzRoundTrip(f *testing.F) {
 			t.Errorf("got %q", m.read(m.File(c)))
 		}
 	})
+}
+
+func TestWhatTheFirstReleaseSetUp(t *testing.T) {
+	for _, c := range []Client{ClaudeCode, Codex, Gemini} {
+		for _, mode := range []Mode{"", Wrap} {
+			m := newMachine(t)
+			m.Dirs.Config, m.Dirs.Data = filepath.Join(m.Home, ".config", "mcpack"), filepath.Join(m.Home, ".local", "share", "mcpack")
+			for _, f := range txtar.Parse([]byte(m.read("testdata/released.txtar"))).Files {
+				m.write(filepath.Join(m.Root, f.Name), strings.ReplaceAll(string(f.Data), "@ROOT@", m.Root))
+			}
+			p := m.apply(Setup(m.Host, Place{Client: c}, Options{Mode: mode, Default: Auto}))
+			if loaded := m.load(c); p.Changes() != (mode == Wrap) || loaded.StopIdle != 0 || len(loaded.Confirm) != 1 {
+				t.Errorf("%s %s: %v", c, mode, p.Steps)
+			}
+			m.undo(c)
+			if diff := cmp.Diff(m.sample(c), m.read(m.File(c))); diff != "" || exists(m.own(c)) || exists(m.record(c)) {
+				t.Errorf("%s %s:\n%s", c, mode, diff)
+			}
+		}
+	}
 }

@@ -109,6 +109,9 @@ func (t *translator) variable(key, name, fallback string) string {
 			fallback = ":-"
 		}
 	}
+	if slices.Contains([]string{"cmd", "keychain", "input", "env"}, name) { // with the colon of a default, it would read as that kind of reference
+		name = "env:" + name
+	}
 	return "${" + name + fallback + "}"
 }
 
