@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -121,7 +122,9 @@ func TestWatcherSeesEachSettledVersionOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path := write(t, filepath.Join(t.TempDir(), "c.json"), "{}")
 		seen := make(chan string, 10)
-		go NewWatcher(path).Run(t.Context(), Default, func(c *Config, err error) {
+		w := NewWatcher(path)
+		w.rest = func(context.Context, string, func() bool) {} // the system's would stop the test's clock
+		go w.Run(t.Context(), Default, func(c *Config, err error) {
 			if err != nil {
 				c = &Config{Expose: "error"}
 			}

@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// pollEvery is how often a watched file is looked at. Polling works on every
+// pollEvery is how often a watched file is looked at, unless the system can say
+// that nothing has happened to it. Polling works on every
 // file system, and through editors and symlinks that replace the file.
 const pollEvery = 250 * time.Millisecond
 
@@ -16,12 +17,13 @@ const pollEvery = 250 * time.Millisecond
 type Watcher struct {
 	path string
 	seen os.FileInfo // nil while there is no file
+	rest func(ctx context.Context, path string, unchanged func() bool)
 }
 
 // NewWatcher takes the file as it is now as already read. Call it before
 // loading, so that no edit falls between.
 func NewWatcher(path string) *Watcher {
-	w := &Watcher{path: path}
+	w := &Watcher{path: path, rest: restWhileQuiet}
 	w.seen, _ = os.Stat(path)
 	return w
 }
@@ -31,13 +33,14 @@ func NewWatcher(path string) *Watcher {
 // half-written file does not. One that loses something of inForce by accident
 // cannot be used.
 func (w *Watcher) Run(ctx context.Context, inForce func() *Config, changed func(*Config, error)) {
-	ticker := time.NewTicker(pollEvery)
-	defer ticker.Stop()
 	for previous := w.seen; ; {
+		if sameVersion(previous, w.seen) {
+			w.rest(ctx, w.path, w.unchanged)
+		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-time.After(pollEvery):
 		}
 		now, _ := os.Stat(w.path)
 		if sameVersion(now, previous) && !sameVersion(now, w.seen) {
@@ -46,6 +49,11 @@ func (w *Watcher) Run(ctx context.Context, inForce func() *Config, changed func(
 		}
 		previous = now
 	}
+}
+
+func (w *Watcher) unchanged() bool {
+	now, _ := os.Stat(w.path)
+	return sameVersion(now, w.seen)
 }
 
 func (w *Watcher) load(old *Config) (*Config, error) {
