@@ -40,7 +40,10 @@ func TestStreamTakesOneAlternative(t *testing.T) {
 }
 
 func TestBadXML(t *testing.T) {
-	for xml, want := range map[string]error{"": ErrBroken, "<a><b>": ErrBroken, "<a></b>": ErrBroken, "</a>": ErrBroken, strings.Repeat("<a>", 300): ErrTooLarge} {
+	for xml, want := range map[string]error{
+		"": ErrBroken, "<a><b>": ErrBroken, "<a></b>": ErrBroken, "</a>": ErrBroken,
+		strings.Repeat("<a>", 300): ErrTooLarge, "<a>" + strings.Repeat("b", maxToken+1<<16) + "</a>": ErrTooLarge,
+	} {
 		if b := open(t, xml); b.XML("a.xml") != nil || !errors.Is(b.Err(), want) {
 			t.Errorf("%.20q: %v", xml, b.Err())
 		}

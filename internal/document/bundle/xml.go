@@ -16,6 +16,8 @@ const (
 	maxNodes = 3_000_000
 	// maxDepth bounds every recursion over a tree.
 	maxDepth = 256
+	// maxToken bounds one text or tag, which the decoder holds several times over. Excel allows 32,767 characters in a cell.
+	maxToken = 16 << 20
 )
 
 // XML returns the root element of a part, or nil if there is none.
@@ -26,7 +28,7 @@ func (b *Bundle) XML(name string) *Node { return b.Stream(name, "", nil) }
 func (b *Bundle) Stream(name, parent string, each func(*Node)) *Node {
 	var root *Node
 	b.read(name, func(r io.Reader) (err error) {
-		root, err = b.parse(newDecoder(r), parent, each)
+		root, err = b.parse(r, parent, each)
 		return err
 	})
 	return root
@@ -44,12 +46,18 @@ func newDecoder(r io.Reader) *xml.Decoder {
 	return d
 }
 
-func (b *Bundle) parse(d *xml.Decoder, parent string, each func(*Node)) (*Node, error) {
+func (b *Bundle) parse(r io.Reader, parent string, each func(*Node)) (*Node, error) {
+	ahead := &io.LimitedReader{R: r, N: maxToken}
+	d := newDecoder(ahead)
 	var top Node
 	var text []byte
 	open, held, kept := []*Node{&top}, 0, 0
 	for b.err == nil {
 		token, err := d.RawToken()
+		if ahead.N == 0 {
+			b.Fail(ErrTooLarge)
+		}
+		ahead.N = maxToken
 		if errors.Is(err, io.EOF) && len(open) == 1 && len(top.Children) > 0 {
 			return top.Children[0], nil
 		}

@@ -1,6 +1,7 @@
 package office
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -56,6 +57,7 @@ func (n *numbers) show(stored string, format numberFormat) string {
 		return general(value)
 	}
 	n.open()
+	format.code = cmp.Or(format.code, regional(format.id))
 	if format.code == "" {
 		return n.inCell(format, value)
 	}
@@ -77,8 +79,7 @@ func (n *numbers) open() {
 	if n.book != nil {
 		return
 	}
-	// The short date follows the reader's region, so the file does not say whether 01/02 is in January.
-	n.book = excelize.NewFile(excelize.Options{ShortDatePattern: isoDate})
+	n.book = excelize.NewFile()
 	n.sections, n.cells, n.shown = map[string][]section{}, map[numberFormat]string{}, map[shownKey]string{}
 }
 
@@ -132,17 +133,30 @@ func (n *numbers) cell(format numberFormat) string {
 }
 
 func (f numberFormat) style() *excelize.Style {
-	code := f.code
-	switch id := f.id; {
-	case code != "":
-	case id == 32, id == 33:
-		code = "h:mm:ss"
-	case id >= 27 && id <= 36, id >= 50 && id <= 58: // East Asian dates, which differ by region
-		code = isoDate
-	default:
-		return &excelize.Style{NumFmt: id}
+	if f.code == "" {
+		return &excelize.Style{NumFmt: f.id}
 	}
-	return &excelize.Style{CustomNumFmt: &code}
+	return &excelize.Style{CustomNumFmt: &f.code}
+}
+
+// regional returns a code for the built-in formats that follow the reader's
+// region. The file does not say whether 01/02 is in January, nor which currency it means.
+func regional(id int) string {
+	switch {
+	case id == 5, id == 6:
+		return "#,##0;(#,##0)"
+	case id == 7, id == 8:
+		return "#,##0.00;(#,##0.00)"
+	case id == 20, id == 32:
+		return "h:mm"
+	case id == 21, id == 33:
+		return "h:mm:ss"
+	case id == 22:
+		return isoDate + " h:mm"
+	case id == 14, id >= 27 && id <= 36, id >= 50 && id <= 58:
+		return isoDate
+	}
+	return ""
 }
 
 // format gives the plain number if excelize fails, since a format's code is the file's to choose.

@@ -44,6 +44,12 @@ func sectionsOf(code string) []section {
 			s.code += strings.ReplaceAll(token, ";", ",") // excelize would end the section there
 		}
 	}
+	for i, s := range all {
+		// For a date that names no language, excelize searches all that it knows, which is slow.
+		if strings.ContainsAny(s.signs, "ydYD") && !strings.Contains(s.code, "[$") {
+			all[i].code = "[$-409]" + s.code
+		}
+	}
 	if last := len(all) - 1; last > 0 && strings.Contains(all[last].signs, "@") {
 		return all[:last]
 	}
