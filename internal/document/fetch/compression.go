@@ -30,9 +30,9 @@ func readBody(resp *http.Response) (string, error) {
 	if len(codings) > maxCodings {
 		return "", failf(BadInput, "the response is compressed %d times over; download it and pack the file", len(codings))
 	}
-	var body io.Reader = resp.Body
+	body := resp.Body
 	for _, coding := range slices.Backward(codings) {
-		decoder, err := decompress(coding, bufio.NewReader(&limitedReader{body, MaxResponse}))
+		decoder, err := decompress(coding, bufio.NewReader(http.MaxBytesReader(nil, body, MaxResponse)))
 		if err != nil {
 			return "", err
 		}

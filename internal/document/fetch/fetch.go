@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"strings"
 )
@@ -49,7 +50,12 @@ func failf(kind Kind, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
 
-var errTooLarge = errors.New("over the size limit")
+var errTooLarge error = &http.MaxBytesError{}
+
+func isTooLarge(err error) bool {
+	_, is := errors.AsType[*http.MaxBytesError](err)
+	return is
+}
 
 // readAll reads r into a string without a second copy. size is a hint.
 func readAll(r io.Reader, size, limit int64) (string, error) {
@@ -58,22 +64,8 @@ func readAll(r io.Reader, size, limit int64) (string, error) {
 	}
 	var b strings.Builder
 	b.Grow(int(max(0, size)))
-	if _, err := io.Copy(&b, &limitedReader{r, limit}); err != nil {
+	if _, err := io.Copy(&b, http.MaxBytesReader(nil, io.NopCloser(r), limit)); err != nil {
 		return "", err
 	}
 	return b.String(), nil
-}
-
-// limitedReader fails past its limit, where io.LimitedReader would end quietly.
-type limitedReader struct {
-	r    io.Reader
-	left int64
-}
-
-func (l *limitedReader) Read(p []byte) (int, error) {
-	n, err := l.r.Read(p)
-	if l.left -= int64(n); l.left < 0 {
-		return 0, errTooLarge
-	}
-	return n, err
 }

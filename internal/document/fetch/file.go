@@ -101,7 +101,7 @@ func resolve(path string) (string, error) {
 func fileError(path string, err error) error {
 	path = netguard.Redact(path)
 	switch {
-	case errors.Is(err, errTooLarge):
+	case isTooLarge(err):
 		return failf(BadInput, "%s is over the limit of %d MB; split it and pack the parts", path, MaxFile>>20)
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return failf(BadInput, "no such file: %s; check the path, or start a web address with https://", path)

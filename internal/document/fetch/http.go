@@ -190,7 +190,7 @@ func explain(ctx context.Context, u *url.URL, err error) error {
 		return failf(Permanent, "%v", err)
 	case errors.Is(err, netguard.ErrUnresolved):
 		return failf(Temporary, "%s: %v; check the name, or have the operator leave the check to the proxy (pack.allowPrivate)", u, err)
-	case errors.Is(err, errTooLarge):
+	case isTooLarge(err):
 		return failf(BadInput, "%s is over the limit of %d MB; download it and pack the part that you need", u, MaxResponse>>20)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded), isNet && netErr.Timeout():
 		return failf(Timeout, "%s did not arrive in time; try again, or download it and pack the file", u)
