@@ -74,6 +74,10 @@ func TestWhatThePageShows(t *testing.T) {
 			want:    "Seen: 12 egrets",
 		},
 		"lam-alef": {fixture: one(text("A", 10, 72, 600, "bLk"), ""), want: "خلال"},
+		"right to left, drawn as read": {
+			fixture: one(text("A", 10, 83, 600, "k")+text("A", 10, 78, 600, "L")+text("A", 10, 72, 600, "b"), ""),
+			want:    "خلال",
+		},
 		"form": {
 			fixture: fixture{
 				contents:  []string{text("R", 10, 72, 600, "Name:") + text("R", 10, 72, 580, "Site:") + text("R", 10, 72, 560, "Member:") + text("R", 10, 72, 540, "PIN:")},

@@ -50,12 +50,3 @@ func inReadingOrder(words []Word) []Word {
 	}
 	return words
 }
-
-func count[T any](items []T, is func(T) bool) (n int) {
-	for _, item := range items {
-		if is(item) {
-			n++
-		}
-	}
-	return n
-}

@@ -43,8 +43,8 @@ func (r ruling) columnsOf(lines []tableLine) []span {
 
 // covered returns the columns that s overlaps. With none, first is the one after s and last the one before.
 func covered(columns []span, s span) (first, last int) {
-	first = count(columns, func(c span) bool { return c.to <= s.from })
-	last = count(columns, func(c span) bool { return c.from < s.to }) - 1
+	first = sort.Search(len(columns), func(i int) bool { return columns[i].to > s.from })
+	last = sort.Search(len(columns), func(i int) bool { return columns[i].from >= s.to }) - 1
 	return first, last
 }
 
@@ -175,7 +175,7 @@ func (j joiner) continues(cells []cell, lines []tableLine) bool {
 	above, l := lines[0], lines[1]
 	step := l.y - above.y
 	isTight := step < 0.87*j.pitch
-	over := slices.DeleteFunc(slices.Clone(l.phrases), func(p phrase) bool { return cells[p.first].isEmpty() })
+	over := filter(l.phrases, func(p phrase) bool { return !cells[p.first].isEmpty() })
 	switch {
 	case slices.ContainsFunc(over, func(p phrase) bool {
 		return isNumber(p.text) && cells[p.first].isNumber() && !(j.byRules && p.text[0] == '(')

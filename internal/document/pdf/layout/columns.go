@@ -166,13 +166,16 @@ func (r ruling) areColumns(g gutter, left, right []row) bool {
 	if 2*count(left, row.isTable) > len(left) || 2*count(right, row.isTable) > len(right) {
 		return true
 	}
+	if 3*count(left, row.isEntry) > len(left) && 3*count(right, row.isEntry) > len(right) && fewer > 1 {
+		return true
+	}
 	isProse := func(side []row) bool { return 10*g.flowing(side) >= 3*len(side) }
 	switches := g.switches(left, right)
 	if switches > 1 && (fewer < minDrawnApart || switches > max(2, fewer/8)) {
-		// Drawn cell by cell, there are fewer switches than lines, and line by line about twice as many.
-		isLong := min(g.flowing(left), g.flowing(right)) >= 3*switches/2
+		// Drawn line by line, there are two switches to a line. Wrapped cells, drawn one by one, make fewer.
+		isLong := min(g.flowing(left), g.flowing(right)) >= 3*switches
 		isClear := fewer > 2 && isFlushLeft(right) || fewer > 1 && g.length() > 2*right[0].size
-		return isProse(left) && isProse(right) && isClear && (switches > fewer || isLong) && !r.haveRows(g, left, right)
+		return isProse(left) && isProse(right) && isClear && (5*(switches+1) >= 8*fewer || isLong) && !r.haveRows(g, left, right)
 	}
 	switch {
 	case isProse(left) && isProse(right):
@@ -217,10 +220,13 @@ func (g gutter) flowing(side []row) (n int) {
 		widths[i] = beside[i].length()
 	}
 	full := 0.7 * quantile(widths, 0.8)
+	hasSentences := slices.ContainsFunc(beside, func(p phrase) bool { return strings.Contains(p.text+" ", ". ") })
 	for i := 1; i < len(side); i++ {
 		p, size, next := beside[i-1], side[i].size, firstRune(beside[i].text)
 		hasWords := len(p.words) >= 3 || isUnspaced(firstRune(p.text))
-		if hasWords && p.length() >= max(full, proseWidth*size) && side[i].y-side[i-1].y < 2.1*size && unicode.IsLetter(next) && !unicode.IsUpper(next) {
+		fills := hasWords && p.length() >= max(full, proseWidth*size) && side[i].y-side[i-1].y < 2.1*size
+		runsOn := !unicode.IsUpper(next) || hasSentences && len(p.words) >= 6 && !endsSentence(p.text)
+		if fills && runsOn && unicode.IsLetter(next) {
 			n++
 		}
 	}
@@ -254,18 +260,19 @@ func (r ruling) isRuledOff(g gutter, side []row) bool {
 	return cover(between(r.across, side[0].y-2*side[0].size, side[0].y), g.span) > 0.9
 }
 
-// areLists reports two lists side by side, such as those of an index, rather than labels and their values.
+// isEntry reports an item of a list, or a line of an index.
+func (r row) isEntry() bool {
+	first := r.words[0].Text
+	isNumbered := isMarker(first) && strings.ContainsRune(".)", lastRune(first))
+	return len(r.words) > 1 && (isNumbered || strings.ContainsRune("•◦▪‣∙", firstRune(first))) && !isNumber(r.words[1].Text) && gap(r.words[0], r.words[1]) < 2 ||
+		hasLeader(plainText(r.words)) && strings.Trim(r.words[len(r.words)-1].Text, digits+"ivx") == ""
+}
+
+// areLists reports two long lists side by side, such as those of an index, rather than labels and their values.
 func areLists(left, right []row) bool {
 	const longList = 12
-	text := func(r row) string { return plainText(r.words) }
-	isEntry := func(r row) bool {
-		return bulletLen(text(r)) > 0 || hasLeader(text(r)) || isMarker(r.words[0].Text) && len(r.words) > 1 && !isNumber(r.words[1].Text)
-	}
-	if 2*count(left, isEntry) > len(left) && 2*count(right, isEntry) > len(right) {
-		return true
-	}
 	isValue := func(r row) bool { return isNumber(r.words[0].Text) || r.words[0].Typed }
-	isLabel := func(r row) bool { return strings.HasSuffix(text(r), ":") }
+	isLabel := func(r row) bool { return strings.HasSuffix(plainText(r.words), ":") }
 	a, b := extent(wordsOf(left)), extent(wordsOf(right))
 	alike := b.from-a.from < 2*b.length() && a.length() > b.length()/3
 	return min(len(left), len(right)) >= longList && alike && 4*count(right, isValue) < len(right) && 4*count(left, isLabel) < len(left)

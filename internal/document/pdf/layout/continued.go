@@ -1,6 +1,11 @@
 package layout
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpack-dev/mcpack/internal/base/str"
+)
 
 // lowerShare is the part of a page that a table must reach into to go on overleaf.
 const lowerShare = 0.35
@@ -15,8 +20,7 @@ type OpenTable struct {
 // OpenTable returns the table at the foot of the page, or nil.
 func (a *Arrangement) OpenTable() *OpenTable {
 	body := a.body
-	// A footer that was not recognised, or a word that the table goes on, may follow it.
-	if n := len(body); n > 1 && body[n-1].table == nil && len(body[n-1].rows) == 1 && body[n-1].rows[0].y > a.canvas.box.Bottom-marginShare*a.canvas.box.Height() {
+	if n := len(body); n > 1 && a.isAside(body[n-1]) {
 		body = body[:n-1]
 	}
 	if len(body) == 0 {
@@ -34,14 +38,32 @@ func (a *Arrangement) OpenTable() *OpenTable {
 	return open
 }
 
+// isAside reports a line or two that do not interrupt a table: a header or footer that changes from page to page, or a word that the table goes on.
+func (a *Arrangement) isAside(p part) bool {
+	const maxRows = 2
+	return p.table == nil && len(p.rows) <= maxRows && all(p.rows, func(r row) bool {
+		text := strings.ToLower(plainText(r.words))
+		return str.ContainsAny(text, "continued", "cont.", "cont'd") || !a.canvas.inner().holds(r.y) && !a.canvas.tableLine(r).isCaption()
+	})
+}
+
+// opening returns what is above the first table of the page and does not interrupt it, and the rest.
+func (a *Arrangement) opening() (aside, rest []part) {
+	if len(a.body) > 1 && a.isAside(a.body[0]) {
+		return a.body[:1], a.body[1:]
+	}
+	return nil, a.body
+}
+
 // IsMidTable reports a page that one table fills from top to bottom, and that shows no header for it.
 func (a *Arrangement) IsMidTable() bool {
 	open := a.OpenTable()
-	if open == nil || a.body[0].table == nil || count(a.body, func(p part) bool { return p.table != nil }) > 1 {
+	_, body := a.opening()
+	if open == nil || body[0].table == nil || count(a.body, func(p part) bool { return p.table != nil }) > 1 {
 		return false
 	}
 	open.header = nil
-	return !open.isHeader(a.body[0].table.rows)
+	return !open.isHeader(body[0].table.rows)
 }
 
 // Continue returns a, with the rows at its top under the header of the table that they go on with. open may be nil.
@@ -49,7 +71,8 @@ func (a *Arrangement) Continue(open *OpenTable) *Arrangement {
 	if open == nil || len(a.body) == 0 {
 		return a
 	}
-	first, rest := a.body[0], a.body[1:]
+	aside, body := a.opening()
+	first, rest := body[0], body[1:]
 	var rows [][]cell
 	var box Box
 	if first.table != nil {
@@ -66,7 +89,7 @@ func (a *Arrangement) Continue(open *OpenTable) *Arrangement {
 	}
 	t := &table{box: box, columns: open.columns, rows: slices.Concat(open.header, rows), headerRows: len(open.header)}
 	continued := *a
-	continued.body = slices.Insert(slices.Clone(rest), 0, part{table: t})
+	continued.body = slices.Concat(aside, []part{{table: t}}, rest)
 	return &continued
 }
 

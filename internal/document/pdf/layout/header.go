@@ -3,6 +3,7 @@ package layout
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // A header has at most so many rows of cells, and so many lines of text.
@@ -25,7 +26,7 @@ func (r ruling) headerLines(lines []tableLine, width span) int {
 	switch {
 	case n > 0 && (data != 0 || n == 1) && (data > 0 || n <= maxHeaderRows):
 		return n
-	case data == 0 && !lines[0].words[0].Bold:
+	case data == 0 && !lines[0].words[0].Bold, lines[0].isLabelAndValue():
 		return 0
 	}
 	// Without a rule, the header ends where a second line has a label, or where the figures start.
@@ -42,6 +43,15 @@ func (r ruling) headerLines(lines []tableLine, width span) int {
 		n++
 	}
 	return n
+}
+
+// isLabelAndValue reports two cells of which the second, having digits and no stress, is unlikely to name a column.
+func (l tableLine) isLabelAndValue() bool {
+	if len(l.phrases) != 2 || !l.hasLabel() {
+		return false
+	}
+	value := l.phrases[1]
+	return !value.words[0].Bold && strings.ContainsAny(value.text, digits) && !slices.ContainsFunc(value.words, func(w Word) bool { return isYear(w.Text) })
 }
 
 // heading is a cell of a header, which is built from the bottom up.

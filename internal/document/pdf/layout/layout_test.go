@@ -176,3 +176,15 @@ func TestNoWordIsLost(t *testing.T) {
 		}
 	}
 }
+
+func TestColumnsWhoseLinesStartWithCapitals(t *testing.T) {
+	got := render(false, draw(200, `
+The mill has stood by the river since      Visitors may park by the old barn on
+Tudor times, and now belongs to the        Mill Lane, and walk from there to
+Trust. It is open from the first of        St Mary's. The path is shut from
+April until the end of the summer.         November until the floods are over.
+`))[0]
+	if !strings.Contains(got, "since Tudor times") || !strings.Contains(got, "on Mill Lane") {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -46,7 +46,7 @@ func (t *table) isPlausible(lines []tableLine, ruled bool) bool {
 
 // mostOf reports whether most of the cells of a column, from a row on, pass a test.
 func (t *table) mostOf(col, from int, is func(string) bool) bool {
-	cells, _ := partition(t.column(col)[from:], cell.isOwn)
+	cells := filter(t.column(col)[from:], cell.isOwn)
 	return 3*count(cells, func(c cell) bool { return is(c.text()) }) > 2*len(cells)
 }
 

@@ -115,7 +115,11 @@ func areApart(a, b Word) bool {
 }
 
 func areSpaced(a, b Word) bool {
-	return gap(a, b) > wordGap || a.Typed || b.Typed || b.Spaced && b.order == a.order+1 || a.Spaced && a.order == b.order+1
+	if gap(a, b) > wordGap || a.Typed || b.Typed {
+		return true
+	}
+	// PDFium moves the spaces of right-to-left text about.
+	return b.Spaced && b.order == a.order+1 && !a.isRightToLeft() && !b.isRightToLeft()
 }
 
 func plainText(words []Word) string {
@@ -163,17 +167,4 @@ func firstRune(text string) rune {
 func lastRune(text string) rune {
 	r, _ := utf8.DecodeLastRuneInString(text)
 	return r
-}
-
-func all[T any](items []T, is func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !is(item) })
-}
-
-// quantile sorts values, and returns the one that so large a share of them lie under.
-func quantile(values []float64, share float64) float64 {
-	if len(values) == 0 {
-		return 0
-	}
-	slices.Sort(values)
-	return values[int(share*float64(len(values)-1)+0.5)]
 }

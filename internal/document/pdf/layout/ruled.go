@@ -39,7 +39,7 @@ func (c *canvas) ruledTables(words []Word) []Word {
 		}
 		box := l.textBox()
 		isInside := func(w Word) bool { return box.Holds(w.Box().Turned(c.turn)) }
-		inside := slices.DeleteFunc(slices.Clone(words), func(w Word) bool { return !isInside(w) })
+		inside := filter(words, isInside)
 		if len(inside) < 3 || slices.ContainsFunc(inside, func(w Word) bool { return w.table != nil }) || c.isChart(box) {
 			continue
 		}
@@ -63,8 +63,8 @@ func (t *table) standIns(turn int) []Word {
 // goesOn reports that the rules mark out only a part of a table, such as its header: rows in the same columns adjoin it.
 func (c *canvas) goesOn(t *table, words []Word) bool {
 	box := t.box
-	near := rowsOf(slices.DeleteFunc(slices.Clone(words), func(w Word) bool {
-		return w.Turn != c.turn || w.Y < box.Bottom || w.Y > box.Bottom+4*w.Size || w.Right < box.Left || w.Left > box.Right
+	near := rowsOf(filter(words, func(w Word) bool {
+		return w.Turn == c.turn && box.Bottom < w.Y && w.Y < box.Bottom+4*w.Size && box.across().overlap(w.upright().across()) > 0
 	}))
 	return len(t.rows) <= 3 && slices.ContainsFunc(near, func(r row) bool { return len(r.cut(areApart)) >= max(3, len(t.columns)/2) })
 }
@@ -175,7 +175,7 @@ func (l *lattice) divide(c *ruledCell, turn int) {
 			lefts = append(lefts, x)
 		}
 	}
-	entries := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return startsLower(r.words[0].Text) })
+	entries := filter(rows, func(r row) bool { return !startsLower(r.words[0].Text) })
 	entries = slices.CompactFunc(entries, func(a, b row) bool { return place(l.ys, a.y) == place(l.ys, b.y) })
 	height := c.bottom - c.top + 1
 	if len(entries) == height && (height > 2 || all(phrases, func(p phrase) bool { return isNumber(p.text) })) && c.top > 0 {
@@ -232,7 +232,7 @@ func (l *lattice) table(words []Word, turn int) *table {
 // lines returns the text of c, which may be turned on its side.
 func (c *ruledCell) lines() (lines [][]Word) {
 	for turn := range 4 {
-		for _, r := range rowsOf(slices.DeleteFunc(slices.Clone(c.words), func(w Word) bool { return w.Turn != turn })) {
+		for _, r := range rowsOf(filter(c.words, func(w Word) bool { return w.Turn == turn })) {
 			lines = append(lines, r.words)
 		}
 	}

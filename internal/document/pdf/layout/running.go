@@ -13,6 +13,8 @@ const (
 	Reach = 2
 	// marginShare is the share of a page's height where running headers and footers stand.
 	marginShare = 0.12
+	// titleScale is how much larger than the body a line must be to stay, however often it repeats.
+	titleScale = 1.35
 	// maxFrontMatter is the most pages that come before the one numbered 1.
 	maxFrontMatter = 50
 )
@@ -24,10 +26,15 @@ type margin struct {
 	isHead  bool
 }
 
+// inner returns the height of the page between its margins.
+func (c *canvas) inner() span {
+	return span{c.box.Top + marginShare*c.box.Height(), c.box.Bottom - marginShare*c.box.Height()}
+}
+
 func (c *canvas) margins() []margin {
 	const maxRows, maxPhrases = 2, 3
 	rows := rowsOf(c.words)
-	inner := span{c.box.Top + marginShare*c.box.Height(), c.box.Bottom - marginShare*c.box.Height()}
+	inner := c.inner()
 	var sizes []float64
 	for _, r := range rows {
 		if inner.holds(r.y) {
@@ -41,7 +48,7 @@ func (c *canvas) margins() []margin {
 	for i, r := range rows {
 		isHead := r.y < inner.from && i < maxRows && (isApart(i, i+1) || i == 0 && isApart(1%len(rows), 2) && rows[1%len(rows)].y < inner.from)
 		isFoot := r.y > inner.to && i >= len(rows)-maxRows && (isApart(i, i-1) || i == len(rows)-1 && isApart(i-1, i-2) && rows[i-1].y > inner.to)
-		if !isHead && !isFoot || len(sizes) == 0 || r.size > headingScale*max(typedSize, quantile(sizes, 0.5)) {
+		if !isHead && !isFoot || len(sizes) == 0 || r.size > titleScale*max(typedSize, quantile(sizes, 0.5)) {
 			continue
 		}
 		phrases := r.cut(func(a, b Word) bool { return gap(a, b) > cellGap })

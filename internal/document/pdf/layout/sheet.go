@@ -165,17 +165,6 @@ func (c *canvas) arrange(words []Word) []part {
 	return joined
 }
 
-func partition[T any](items []T, is func(T) bool) (yes, no []T) {
-	for _, item := range items {
-		if is(item) {
-			yes = append(yes, item)
-		} else {
-			no = append(no, item)
-		}
-	}
-	return yes, no
-}
-
 // Unread says why a page, or most of it, gave no text, and is empty if nothing is amiss.
 func (s *Sheet) Unread() string {
 	// A scan may have a page number or a stamp printed over it.

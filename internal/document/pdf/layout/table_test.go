@@ -92,14 +92,16 @@ Weir          12
 
 func TestWhatIsNoTable(t *testing.T) {
 	for name, picture := range map[string]string{
-		"bullets":   "•    Herons\n•    Egrets\n•    Storks",
-		"numbered":  "(a)    Herons wade\n(b)    Egrets too\n(c)    Storks walk",
-		"sources":   "[Fi90]    Birds of the marsh\n[Ho02]    Waders\n[Kn11]    Counting",
-		"contents":  "1    Herons         3\n2    Egrets         9\n2.1  Little ones   11\n3    Storks        20",
-		"leaders":   "Herons . . . . . . . .  3\nEgrets . . . . . . . .  9\nStorks . . . . . . . . 20",
-		"equations": "a = b + c        (1)\nd = e + f        (2)\ng = h + i        (3)",
-		"justified": "one   two   three   four   five   six\nseventeen   eighteen   nineteen   end\nand   so   it   goes   on   for   ever",
-		"frame":     "---------------\n| A note in a |\n| plain box   |\n---------------",
+		"bullets":     "•    Herons\n•    Egrets\n•    Storks",
+		"numbered":    "(a)    Herons wade\n(b)    Egrets too\n(c)    Storks walk",
+		"sources":     "[Fi90]    Birds of the marsh\n[Ho02]    Waders\n[Kn11]    Counting",
+		"contents":    "1    Herons         3\n2    Egrets         9\n2.1  Little ones   11\n3    Storks        20",
+		"leaders":     "Herons . . . . . . . .  3\nEgrets . . . . . . . .  9\nStorks . . . . . . . . 20",
+		"equations":   "a = b + c        (1)\nd = e + f        (2)\ng = h + i        (3)",
+		"justified":   "one   two   three   four   five   six\nseventeen   eighteen   nineteen   end\nand   so   it   goes   on   for   ever",
+		"two lists":   "•  Herons      •  Pike\n•  Egrets      •  Perch\n•  Storks      •  Eels",
+		"definitions": "open(path)     [Function]\nclose(file)    [Function]\nSIZE           [Constant]",
+		"frame":       "---------------\n| A note in a |\n| plain box   |\n---------------",
 	} {
 		if got := render(false, draw(200, picture))[0]; strings.Contains(got, "| ---") {
 			t.Errorf("%s became\n%s", name, got)
@@ -111,10 +113,11 @@ func TestTableGoesOnOverleaf(t *testing.T) {
 	const header = "| Day | Out | In |\n| --- | --- | --- |\n"
 	first := draw(640, "Day     Out      In\nMon     12.0\nTue              40.0\nWed     3.5")
 	for want, picture := range map[string]string{
-		header + "| Thu | | 8.0 |\n| Fri | | 9.5 |\n| Sat | | 1.5 |":                       "Thu              8.0\nFri              9.5\nSat              1.5",
-		header + "| Thu | | 8.0 |\n\nThat was the whole of the week.":                      "Thu              8.0\n\nThat was the whole of the week.",
-		header + "| Thu | 1.0 | 8.0 |\n| Fri | 2.0 | 9.5 |":                                "Day     Out      In\nThu     1.0      8.0\nFri     2.0      9.5",
-		"| Bird | Nests | Eggs |\n| --- | --- | --- |\n| Tern | 1 | 8 |\n| Gull | 2 | 9 |": "Bird    Nests    Eggs\nTern    1        8\nGull    2        9",
+		header + "| Thu | | 8.0 |\n| Fri | | 9.5 |\n| Sat | | 1.5 |":                           "Thu              8.0\nFri              9.5\nSat              1.5",
+		"Week 2, continued\n\n" + header + "| Thu | | 8.0 |\n| Fri | | 9.5 |\n| Sat | | 1.5 |": "Week 2, continued\n\n\n\nThu              8.0\nFri              9.5\nSat              1.5",
+		header + "| Thu | | 8.0 |\n\nThat was the whole of the week.":                          "Thu              8.0\n\nThat was the whole of the week.",
+		header + "| Thu | 1.0 | 8.0 |\n| Fri | 2.0 | 9.5 |":                                    "Day     Out      In\nThu     1.0      8.0\nFri     2.0      9.5",
+		"| Bird | Nests | Eggs |\n| --- | --- | --- |\n| Tern | 1 | 8 |\n| Gull | 2 | 9 |":     "Bird    Nests    Eggs\nTern    1        8\nGull    2        9",
 	} {
 		if got := render(false, first, draw(120, picture))[1]; got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)

@@ -80,7 +80,9 @@ func (t *textPage) pieces(start, end int) []layout.Word {
 	for i := range boxes {
 		boxes[i] = t.charBox(start + i)
 	}
-	orderLigatures(chars, boxes)
+	if slices.ContainsFunc(chars, layout.IsRightToLeft) {
+		return []layout.Word{t.rightToLeftWord(w, start, boxes)}
+	}
 	var pieces []layout.Word
 	from, box := 0, first
 	for i := 1; i < len(chars); i++ {
@@ -117,27 +119,14 @@ func placed(w layout.Word, box layout.Box, chars []rune) layout.Word {
 	return w
 }
 
-// orderLigatures mends the letters of one glyph, which PDFium reverses along with the rest of a right-to-left word.
-func orderLigatures(chars []rune, boxes []layout.Box) {
-	const lam = 'ل'
-	for i := 0; i < len(chars); {
-		end := i + 1
-		for end < len(chars) && boxes[end] == boxes[i] && layout.IsRightToLeft(chars[i]) && layout.IsRightToLeft(chars[end]) {
-			end++
-		}
-		// Those that PDFium spelled out itself, from a presentation form, are in order.
-		letters := chars[i:end]
-		inOrder := len(letters) == 2 && letters[0] == lam && strings.ContainsRune("اأإآ", letters[1]) || string(letters) == "الله"
-		if !inOrder {
-			slices.Reverse(letters)
-		}
-		i = end
-	}
-}
-
 func (t *textPage) charBox(i int) layout.Box {
 	t.call("FPDFText_GetLooseCharBox", t.handle, uint32(i), t.out)
 	return t.box()
+}
+
+func (t *textPage) origin(i int) layout.Box {
+	t.call("FPDFText_GetCharOrigin", t.handle, uint32(i), t.out, t.out+8)
+	return pointBox(t.double(0), t.double(1))
 }
 
 // styleAt returns a word with the font, the direction and the baseline of a character.
@@ -155,8 +144,7 @@ func (t *textPage) styleAt(i int) layout.Word {
 	w.Size = max(1, math.Round(2*math.Abs(size)*math.Hypot(t.float(2), t.float(3)))/2)
 	turns := math.Atan2(size*t.float(1), size*t.float(0)) / (math.Pi / 2)
 	w.Turn, w.Slanted = int(math.Round(turns))&3, math.Abs(turns-math.Round(turns)) > maxSkew
-	t.call("FPDFText_GetCharOrigin", t.handle, index, t.out, t.out+8)
-	w.Y = pointBox(t.double(0), t.double(1)).Turned(w.Turn).Top
+	w.Y = t.origin(i).Turned(w.Turn).Top
 	t.object, t.style = object, w
 	return w
 }
