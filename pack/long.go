@@ -17,7 +17,7 @@ import (
 const (
 	// A PDF of up to shortPDF pages is read whole, for exact counts. Without
 	// bookmarks so is one of up to unmarkedPDF, for an outline of its headings.
-	shortPDF, unmarkedPDF = 32, 100
+	shortPDF, unmarkedPDF = 32, 64
 
 	// An offset in a long PDF is a page number times pageStride, plus a byte of that
 	// page's text or else bookmarkBase and the index of a bookmark. Smaller ones count bytes of the whole.

@@ -11,7 +11,7 @@ import (
 )
 
 // fixture is a PDF with a page for each content stream. Its fonts are R (regular), B (bold), M (monospaced)
-// and A, whose letters b, k and L are the Arabic lam, khah and lam-alef.
+// and A, whose letters b, k and L are the Arabic lam, khah and lam-alef, and whose e is past 16 bits.
 type fixture struct {
 	contents []string
 	// Entries to add to the trailer, the catalogue and each page. Page n is object 2n+9, and objects 5 to 10 are extra.
@@ -26,7 +26,7 @@ func stream(content string) string {
 func (f fixture) String() string {
 	objects := make([]string, 10)
 	objects[0], objects[2] = "<< /Type /Catalog /Pages 2 0 R "+f.catalogue+" >>", "<< /Title (Field  guide) >>"
-	objects[3] = stream("1 begincodespacerange <00> <FF> endcodespacerange 3 beginbfchar <62> <0644> <6B> <062E> <4C> <06440627> endbfchar")
+	objects[3] = stream("1 begincodespacerange <00> <FF> endcodespacerange 4 beginbfchar <65> <D835DC65> <62> <0644> <6B> <062E> <4C> <06440627> endbfchar")
 	copy(objects[4:], f.extra)
 	font := func(name string) string {
 		return "<< /Type /Font /Subtype /Type1 /Encoding /WinAnsiEncoding /BaseFont /" + name + " >>"

@@ -78,6 +78,7 @@ func TestWhatThePageShows(t *testing.T) {
 			fixture: one(text("A", 10, 83, 600, "k")+text("A", 10, 78, 600, "L")+text("A", 10, 72, 600, "b"), ""),
 			want:    "خلال",
 		},
+		"past 16 bits": {fixture: one(text("A", 10, 72, 600, "2e + 1"), ""), want: "2𝑥 + 1"},
 		"form": {
 			fixture: fixture{
 				contents:  []string{text("R", 10, 72, 600, "Name:") + text("R", 10, 72, 580, "Site:") + text("R", 10, 72, 560, "Member:") + text("R", 10, 72, 540, "PIN:")},

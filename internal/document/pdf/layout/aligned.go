@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -106,6 +107,22 @@ func sharesGap(a, b tableLine) bool {
 	return shared > 0 && 2*shared >= len(a.phrases)-1
 }
 
+// linesUpWith reports whether the cells of l part where those of another line do, or each start where one does.
+func (l tableLine) linesUpWith(others []tableLine) bool {
+	var starts []float64
+	for _, o := range others {
+		if sharesGap(l, o) {
+			return true
+		}
+		for _, p := range o.phrases {
+			starts = append(starts, p.from)
+		}
+	}
+	return all(l.phrases, func(p phrase) bool {
+		return slices.ContainsFunc(starts, func(x float64) bool { return math.Abs(x-p.from) < 1 })
+	})
+}
+
 // isCaption reports a title such as "Table 4", or the notes under a table.
 func (l tableLine) isCaption() bool {
 	word := strings.ToLower(l.words[0].Text)
@@ -130,7 +147,7 @@ func (c *canvas) runEnd(lines []tableLine, start int) int {
 			continue
 		}
 		if l.isSplit() {
-			if last > start && !slices.ContainsFunc(lines[max(start, last-3):last+1], func(b tableLine) bool { return sharesGap(l, b) }) || c.startsAnew(lines[start:i+1]) {
+			if last > start && !l.linesUpWith(lines[max(start, last-3):last+1]) || startsAnew(lines[start:i+1]) {
 				break
 			}
 			last, labels, end = i, 0, i+1
@@ -152,7 +169,7 @@ func (c *canvas) runEnd(lines []tableLine, start int) int {
 }
 
 // startsAnew reports that the last of lines is the header of another table: after a gap, words stand over columns of figures.
-func (c *canvas) startsAnew(lines []tableLine) bool {
+func startsAnew(lines []tableLine) bool {
 	n := len(lines) - 1
 	if n < 3 {
 		return false
@@ -212,7 +229,7 @@ func (c *canvas) alignedTable(lines []tableLine) *table {
 	for _, l := range lines {
 		t.box.Left, t.box.Right = min(t.box.Left, l.from), max(t.box.Right, l.to)
 	}
-	t.columns = c.columnsOf(lines)
+	t.columns, t.lines = c.columnsOf(lines), lines
 	if len(t.columns) < 2 || c.isChart(t.box) {
 		return nil
 	}

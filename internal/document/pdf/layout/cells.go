@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -52,12 +53,16 @@ func covered(columns []span, s span) (first, last int) {
 // More lines run across from one to the other than have a cell in each.
 func (r ruling) falseGutter(lines []tableLine, columns []span) int {
 	parted, crossed := make([]int, len(columns)), make([]int, len(columns))
+	figures := make([]bool, len(columns))
 	for _, l := range lines {
 		before := -2
 		for _, p := range l.phrases {
 			first, last := covered(columns, p.span)
 			if first > last {
 				continue
+			}
+			if first == last && first > 0 && isNumber(p.text) && !isYear(p.text) {
+				figures[first] = true
 			}
 			if before == first-1 {
 				parted[before]++
@@ -73,7 +78,8 @@ func (r ruling) falseGutter(lines []tableLine, columns []span) int {
 	for i := range len(columns) - 1 {
 		a, b := columns[i], columns[i+1]
 		isRuled := slices.ContainsFunc(between(r.down, a.to-1, b.from+1), func(d rule) bool { return d.holds(middle.y) })
-		if (parted[i] == 0 || crossed[i] > parted[i]) && !isRuled && b.from-a.to < narrowest {
+		takeTurns := figures[i] && figures[i+1] && b.from-a.to > middle.size/2 // as debits and credits do
+		if (parted[i] == 0 && !takeTurns || crossed[i] > parted[i]) && !isRuled && b.from-a.to < narrowest {
 			found, narrowest = i, b.from-a.to
 		}
 	}

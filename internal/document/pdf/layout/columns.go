@@ -132,29 +132,32 @@ func (r ruling) trimmed(g gutter, rows []row) gutter {
 			bands, start = append(bands, gutter{g.span, start, i}), i
 		}
 	}
-	isForeign := func(b gutter, endsPage bool) bool {
+	isForeign := func(b gutter) bool {
 		left, right := b.sides(rows[b.start:b.end])
 		if len(left) == 0 || len(right) == 0 {
-			return b.end-b.start <= 2 && !endsPage
+			// The last paragraph of the longer column may be short, but it stands close and is a sentence.
+			first := rows[b.start]
+			endsColumn := b.end == len(rows) && b.start > 0 && first.top()-rows[b.start-1].bottom() < 2*first.size && len(first.words) > 3
+			return b.end-b.start <= 2 && !endsColumn
 		}
 		if b.end-b.start == 1 {
-			return !b.followsOn(rows[g.start:g.end], left, right)
+			return !areDrawnApart(left[0], right[0])
 		}
-		return b.switches(left, right) > 2 && b.flowing(left) == 0 && b.flowing(right) == 0
+		return b.switches(left, right) > 2 && b.flowing(left) == 0 && b.flowing(right) == 0 && !all(right, row.isEntry)
 	}
-	for len(bands) > 1 && isForeign(bands[0], false) {
+	for len(bands) > 1 && isForeign(bands[0]) {
 		bands = bands[1:]
 	}
-	for len(bands) > 1 && isForeign(bands[len(bands)-1], g.end == len(rows) && g.side(rows[g.end-1].words[0]) == 0 && len(rows[g.end-1].words) > 3) {
+	for len(bands) > 1 && isForeign(bands[len(bands)-1]) {
 		bands = bands[:len(bands)-1]
 	}
 	return gutter{g.span, bands[0].start, bands[len(bands)-1].end}
 }
 
-// followsOn reports whether the two halves of a row were drawn apart, each with the rest of its column.
-func (g gutter) followsOn(rows, left, right []row) bool {
-	lastLeft, firstRight := left[0].words[len(left[0].words)-1], right[0].words[0]
-	return firstRight.order-lastLeft.order > 1 || lastLeft.Bold && firstRight.Bold && len(rows) > 3
+// areDrawnApart reports whether the two halves of a row each belong to a column: other text was drawn between them, or both are headings.
+func areDrawnApart(left, right row) bool {
+	last, first := left.words[len(left.words)-1], right.words[0]
+	return first.order-last.order > 1 || last.Bold && first.Bold
 }
 
 // areColumns tells columns of text, which are read one after the other, from those of a table or a form, which are read across.

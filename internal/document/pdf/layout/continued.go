@@ -77,6 +77,9 @@ func (a *Arrangement) Continue(open *OpenTable) *Arrangement {
 	var box Box
 	if first.table != nil {
 		rows, box = open.refit(first.table), first.table.box
+		if lines := assign(first.table.lines, open.columns); len(lines) > 0 && rows == nil && all(lines, open.fits) {
+			rows = a.canvas.bodyRows(lines, open.columns)
+		}
 	} else {
 		lines := open.leadingLines(a.canvas, first.rows)
 		rows = a.canvas.bodyRows(lines, open.columns)
@@ -114,13 +117,16 @@ func (o *OpenTable) refit(t *table) [][]cell {
 	return rows
 }
 
+func (o *OpenTable) fits(l tableLine) bool {
+	return all(l.phrases, func(p phrase) bool { return p.first == p.last && o.columns[p.first].overlap(p.span) > 0 })
+}
+
 // leadingLines returns the rows at the top of a page that fit o, and were too few to be seen as a table.
 func (o *OpenTable) leadingLines(c *canvas, rows []row) []tableLine {
 	var lines []tableLine
 	for _, r := range rows {
 		l := assign([]tableLine{c.tableLine(r)}, o.columns)[0]
-		fits := all(l.phrases, func(p phrase) bool { return p.first == p.last && o.columns[p.first].overlap(p.span) > 0 })
-		if !fits || !l.isSplit() || l.phrases[0].first == l.phrases[len(l.phrases)-1].first {
+		if !o.fits(l) || !l.isSplit() || l.phrases[0].first == l.phrases[len(l.phrases)-1].first {
 			break
 		}
 		lines = append(lines, l)

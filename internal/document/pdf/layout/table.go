@@ -14,6 +14,8 @@ type table struct {
 	rows    [][]cell // each with a cell for every column
 	// headerRows is how many of the rows name the columns, and zero for none.
 	headerRows int
+	// lines is the text of a table without a grid, for when the page before knows its columns better.
+	lines []tableLine
 }
 
 // cell is lines of words. The places that a spanning cell covers each hold its lines.

@@ -18,6 +18,12 @@ Wed     Tar       3.50
 | Mon | Rope | 12.00 | |
 | Tue | Sale | | 40.00 |
 | Wed | Tar | 3.50 | |`},
+		"figures that take turns": {"Mon     12.00\nTue              40.00\nWed      3.50", `
+| | | |
+| --- | --- | --- |
+| Mon | 12.00 | |
+| Tue | | 40.00 |
+| Wed | 3.50 | |`},
 		"wrapped cells": {`
 Bird      Where it is found         Pairs
 Heron     Along slow rivers and        40
@@ -115,6 +121,8 @@ func TestTableGoesOnOverleaf(t *testing.T) {
 	for want, picture := range map[string]string{
 		header + "| Thu | | 8.0 |\n| Fri | | 9.5 |\n| Sat | | 1.5 |":                           "Thu              8.0\nFri              9.5\nSat              1.5",
 		"Week 2, continued\n\n" + header + "| Thu | | 8.0 |\n| Fri | | 9.5 |\n| Sat | | 1.5 |": "Week 2, continued\n\n\n\nThu              8.0\nFri              9.5\nSat              1.5",
+		header + "| Thu | | 8.0 |\n| Fri | 9.5 | |\n| Sat | x | |":                             "Thu              8.0\nFri     9.5\nSat     x",
+		header + "| Thu | | yes |\n| Fri | no | |\n| Sat | no | |":                             "Thu              yes\nFri     no\nSat     no",
 		header + "| Thu | | 8.0 |\n\nThat was the whole of the week.":                          "Thu              8.0\n\nThat was the whole of the week.",
 		header + "| Thu | 1.0 | 8.0 |\n| Fri | 2.0 | 9.5 |":                                    "Day     Out      In\nThu     1.0      8.0\nFri     2.0      9.5",
 		"| Bird | Nests | Eggs |\n| --- | --- | --- |\n| Tern | 1 | 8 |\n| Gull | 2 | 9 |":     "Bird    Nests    Eggs\nTern    1        8\nGull    2        9",

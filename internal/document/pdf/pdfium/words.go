@@ -28,10 +28,7 @@ type textPage struct {
 func (d *Document) words(page uint32) []layout.Word {
 	t := textPage{module: d.module, handle: d.call("FPDFText_LoadPage", page), fonts: map[uint32]layout.Font{}}
 	defer d.call("FPDFText_ClosePage", t.handle)
-	t.chars = make([]rune, d.count("FPDFText_CountChars", t.handle))
-	for i := range t.chars {
-		t.chars[i] = rune(d.call("FPDFText_GetUnicode", t.handle, uint32(i)))
-	}
+	t.readChars()
 	var words []layout.Word
 	for start := 0; start < len(t.chars); {
 		end := t.wordEnd(start)
@@ -48,6 +45,25 @@ func (d *Document) words(page uint32) []layout.Word {
 		start = end
 	}
 	return words
+}
+
+// readChars gets the page's characters, at the indexes that PDFium knows them by. One call gives them all, unless
+// it leaves some out, as it does control characters and those past 16 bits.
+func (t *textPage) readChars() {
+	const standIn = 0xFFFE // for a hyphen that ends a line, or a glyph without a character
+	count := t.count("FPDFText_CountChars", t.handle)
+	t.chars = make([]rune, count)
+	if 2*(count+1) < outBytes && t.call("FPDFText_GetText", t.handle, 0, count, t.out) == count+1 {
+		for i := range count {
+			unit, _ := t.memory.ReadUint16Le(t.out + 2*i)
+			t.chars[i] = rune(unit)
+		}
+	}
+	for i, r := range t.chars {
+		if r == 0 || r == standIn {
+			t.chars[i] = rune(t.call("FPDFText_GetUnicode", t.handle, uint32(i)))
+		}
+	}
 }
 
 func (t *textPage) wordEnd(i int) int {
