@@ -188,3 +188,7 @@ April until the end of the summer.         November until the floods are over.
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestOverlaidFiguresStayApart(t *testing.T) {
+	expect(t, Page{Box: Box{0, 0, 612, 792}, Words: slices.Concat(at(72, 200, "1200"), at(80, 200, "3400"), at(72.3, 200, "1200"))}, "1200 3400")
+}

@@ -115,7 +115,9 @@ func areApart(a, b Word) bool {
 }
 
 func areSpaced(a, b Word) bool {
-	if gap(a, b) > wordGap || a.Typed || b.Typed {
+	// Words that are printed over each other are two words, though an accent over a letter is not.
+	isOverlaid := gap(a, b) < -numberGap && isAlphanumeric(lastRune(a.Text)) && isAlphanumeric(firstRune(b.Text)) && b.script == onBaseline && a.script == onBaseline
+	if gap(a, b) > wordGap || isOverlaid || a.Typed || b.Typed {
 		return true
 	}
 	// PDFium moves the spaces of right-to-left text about.
