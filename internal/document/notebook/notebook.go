@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 	"github.com/mcpack-dev/mcpack/internal/document/markdown"
 )
@@ -57,8 +59,8 @@ type text string
 func (t *text) UnmarshalJSON(data []byte) error {
 	var lines []string
 	switch {
-	case data[0] == '"':
-		return json.Unmarshal(data, (*string)(t))
+	case data[0] == '"': // as an image of megabytes is, which need not be checked twice
+		*t = text(gjson.ParseBytes(data).Str)
 	case json.Unmarshal(data, &lines) == nil:
 		*t = text(strings.Join(lines, ""))
 	default:
@@ -69,12 +71,8 @@ func (t *text) UnmarshalJSON(data []byte) error {
 
 // Is tells a notebook from other JSON.
 func Is(source string) bool {
-	var top struct {
-		Nbformat          int
-		Cells, Worksheets []struct{}
-	}
-	return strings.Contains(source, `"nbformat"`) && json.Unmarshal([]byte(source), &top) == nil &&
-		top.Nbformat > 0 && (top.Cells != nil || top.Worksheets != nil)
+	return strings.Contains(source, `"nbformat"`) && gjson.Valid(source) && gjson.Get(source, "nbformat").Int() > 0 &&
+		(gjson.Get(source, "cells").IsArray() || gjson.Get(source, "worksheets").IsArray())
 }
 
 type writer struct {
