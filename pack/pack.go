@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/base/netguard"
@@ -115,7 +116,9 @@ func fromSource(source string) origin {
 }
 
 func fromReader(r io.Reader) origin {
-	return origin{stdinName, func(context.Context, *Options) (*fetch.Resource, error) { return fetch.Stream(r) }}
+	// A Pager may load again after a failure, when the stream is spent.
+	read := sync.OnceValues(func() (*fetch.Resource, error) { return fetch.Stream(r) })
+	return origin{stdinName, func(context.Context, *Options) (*fetch.Resource, error) { return read() }}
 }
 
 // fetch returns a Document that is yet to be filled, its bytes, and how to convert them.

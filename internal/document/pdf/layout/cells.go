@@ -184,7 +184,7 @@ func (j joiner) continues(cells []cell, lines []tableLine) bool {
 	over := filter(l.phrases, func(p phrase) bool { return !cells[p.first].isEmpty() })
 	switch {
 	case slices.ContainsFunc(over, func(p phrase) bool {
-		return isNumber(p.text) && cells[p.first].isNumber() && !(j.byRules && p.text[0] == '(')
+		return isNumber(p.text) && cells[p.first].isNumber() && (!j.byRules || p.text[0] != '(')
 	}):
 		return false
 	case j.byRules, step < 0.8*l.size:

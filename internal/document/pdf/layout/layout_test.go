@@ -85,6 +85,7 @@ func TestParagraphs(t *testing.T) {
 		"pages 10-20 of it":                   "pages 10-\n20 of it",
 		"far-off hills, far-off and outlying": "far-off hills, far-\noff and out-\nlying",
 		"Tern Tern":                           "Tern\nTern",
+		"* Estimated.":                        "* Estimated.",
 		"pre- and post-war":                   "pre-\nand post-war",
 		"川のそばに鷺がいます。":                         "川のそばに\n鷺がいます。",
 		"1. Look\n2. Count":                   "1.   Look\n2.   Count",

@@ -50,7 +50,7 @@ func (w *writer) paragraph(b block, keepBreaks bool) {
 	})
 	for l := range strings.Lines(text.String()) {
 		l = withoutLeader(l)
-		if n := bulletLen(l); n > 0 {
+		if n := bulletLen(l); n > 0 && l[0] != '*' { // an asterisk may be the mark of a note
 			l = "- " + strings.TrimLeft(l[n:], " ")
 		} else if opensMarkup(l) {
 			l = `\` + l
