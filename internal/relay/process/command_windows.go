@@ -29,7 +29,7 @@ func shellCommand(line string) Command {
 // with the arguments quoted for a program, so that & and % in them would be obeyed.
 func command(path string, env []string, c Command) (*exec.Cmd, error) {
 	if ext := strings.ToLower(filepath.Ext(strings.TrimRight(path, ". "))); ext == ".cmd" || ext == ".bat" {
-		line, err := batchLine(path, c.Args)
+		line, err := batchLine(path, forWine(c.Args))
 		if err != nil {
 			return nil, err
 		}
@@ -39,4 +39,18 @@ func command(path string, env []string, c Command) (*exec.Cmd, error) {
 	cmd := exec.Command(path, c.Args...)
 	cmd.Env, cmd.Dir, cmd.SysProcAttr = env, c.Dir, &syscall.SysProcAttr{CmdLine: c.verbatim}
 	return cmd, nil
+}
+
+// forWine returns args as they are on Windows. Wine's cmd.exe reads again what it
+// has filled in, so there each % must reach the batch file doubled, and each of
+// those is shielded on its way by a variable's empty part.
+func forWine(args []string) []string {
+	if windows.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version").Find() != nil {
+		return args
+	}
+	escaped := make([]string, len(args))
+	for i, arg := range args {
+		escaped[i] = strings.ReplaceAll(arg, "%", "%%cd:~0,0%%%cd:~0,0%")
+	}
+	return escaped
 }
