@@ -4,6 +4,7 @@ package edit
 
 import (
 	"bytes"
+	"errors"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -23,12 +24,17 @@ func Encoding(raw []byte) encoding.Encoding {
 	return encoding.Nop
 }
 
+var errMixedEncoding = errors.New("some of it is not in the encoding that its first bytes name, and would be lost; save it again as UTF-8")
+
 // rewrite applies change to a file's text, and encodes the result as the file was.
 func rewrite(raw []byte, change func(text string) (string, error)) ([]byte, error) {
 	charset := Encoding(raw)
 	text, err := charset.NewDecoder().String(string(raw))
 	if err != nil {
 		return nil, err
+	}
+	if again, _ := charset.NewEncoder().String(text); again != string(raw) {
+		return nil, errMixedEncoding
 	}
 	loneCRs := strings.Contains(text, "\r") && !strings.Contains(text, "\n")
 	if loneCRs { // which end no comment

@@ -1,6 +1,8 @@
 package edit
 
 import (
+	"bytes"
+	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -15,7 +17,7 @@ func addSeeds(f *testing.F) {
 		"", "{}", "{} // end", "\xef\xbb\xbf{}", "\xff\xfe{\x00}\x00", "null", "[]", `{"auth": null}`, `{"auth": {"tokens": null,},}`,
 		"{\r\n\t\"expose\": \"all\" // why\r\n}\r\n", "{\r  // old line ends\r  \"expose\": \"all\" // why\r}\r",
 		`{"a": [1, 2 /* ], */ ,], "a": {"b": "}"}} /* } */`, `{"\u0061uth": {"tokens": [ // none` + "\n]}}",
-		`{"auth": {"tokens": [` + TokenEntry(token(1)) + ` /* ann */]}, "roles": {"dev": ["*"]}}`, "{ // c \n}", "{\"a\": 1 // c\r\n}",
+		`{"auth": {"tokens": [` + TokenEntry(token(1)) + ` /* ann */]}, "roles": {"dev": ["*"]}}`, "{ // c \n}", "\v", "\xef\xbb\xbf{\"a\": \"caf\xe9\"}", "{\"a\": 1 // c\r\n}",
 	} {
 		f.Add(text, `na"me \ é`)
 	}
@@ -42,7 +44,7 @@ func FuzzAddToken(f *testing.F) {
 		edited, _, err := withToken("c.json", []byte(raw), added)
 		before, loadErr := config.Parse("c.json", config.Text([]byte(raw)))
 		if err != nil {
-			if loadErr == nil && name != "" && utf8.ValidString(name) && utf8.ValidString(raw) {
+			if loadErr == nil && name != "" && utf8.ValidString(name) && !errors.Is(err, errMixedEncoding) {
 				t.Fatalf("a good config was refused: %v", err)
 			}
 			return
@@ -54,10 +56,13 @@ func FuzzAddToken(f *testing.F) {
 		if !slices.Equal(after.Auth.Tokens, append(before.Auth.Tokens, added)) {
 			t.Fatalf("the tokens are %v in %q", after.Auth.Tokens, edited)
 		}
+		if len(bytes.TrimSpace(config.Text([]byte(raw)))) == 0 { // there was nothing to keep
+			return
+		}
 		was, is := reflect.ValueOf(*before), reflect.ValueOf(*after)
 		for field := range was.Type().Fields() {
 			a, b := was.FieldByIndex(field.Index), is.FieldByIndex(field.Index)
-			if key := field.Tag.Get("json"); key != "" && key != "-" && key != "auth" && strings.TrimSpace(raw) != "" && !equal(a, b) {
+			if key := field.Tag.Get("json"); key != "" && key != "-" && key != "auth" && !equal(a, b) {
 				t.Fatalf("%s changed in %q", key, edited)
 			}
 		}
