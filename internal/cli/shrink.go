@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,7 +95,7 @@ func (a *app) readCommand(cfg *config.Config) string {
 	command := "mcpack"
 	if _, err := exec.LookPath(command); err != nil {
 		if self, err := os.Executable(); err == nil {
-			command = shellWord(self)
+			command = shellWord(filepath.ToSlash(self))
 		}
 	}
 	switch {

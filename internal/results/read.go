@@ -11,6 +11,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
 	"github.com/mcpack-dev/mcpack/internal/results/fit"
+	"github.com/mcpack-dev/mcpack/internal/results/notation"
 	"github.com/mcpack-dev/mcpack/internal/results/passage"
 )
 
@@ -72,7 +73,12 @@ func (s *Shrinker) open(ctx context.Context, owner string, req request, permitte
 
 // reserve waits until there is memory to index text.
 func (s *Shrinker) reserve(ctx context.Context, text string) (release func(), err error) {
-	weight := int64(min(len(text), maxIndexedBytes))
+	const yamlFactor = 7 // its parser takes that much more than an index does
+	size := len(text)
+	if notation.MayBeYAML(text) {
+		size *= yamlFactor
+	}
+	weight := int64(min(size, maxIndexedBytes))
 	return func() { s.indexing.Release(weight) }, s.indexing.Acquire(ctx, weight)
 }
 

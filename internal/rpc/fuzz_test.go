@@ -20,7 +20,7 @@ func FuzzLines(f *testing.F) {
 	f.Add("1234567\r\nnext", uint8(7), true)
 	f.Fuzz(func(t *testing.T, text string, size uint8, padded bool) {
 		limit := int(size)
-		var stream io.Reader = iotest.OneByteReader(strings.NewReader(text))
+		stream := iotest.OneByteReader(strings.NewReader(text))
 		if padded {
 			padding := strings.Repeat(" ", readBuffer-8)
 			text, limit = padding+text, len(padding)+limit

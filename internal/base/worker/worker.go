@@ -35,14 +35,18 @@ type Status int
 
 func (s Status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// The exit statuses, clear of those of the Go runtime.
+// The statuses of a worker that stops itself.
+const (
+	// Cut says that it had written enough.
+	Cut Status = 11
+	// Late says that its time was up.
+	Late Status = 12
+)
+
+// The other exit statuses. All are clear of those of the Go runtime.
 const (
 	exitFailed = 10 // standard error says why
-	// Cut says that a worker stopped because it had written enough.
-	Cut Status = 11
-	// Late says that a worker stopped itself because its time was up.
-	Late       Status = 12
-	exitMemory        = 13
+	exitMemory = 13
 )
 
 // A Process is a running worker.

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// MaxYAML bounds the text that is parsed, which takes about 30 times its size in memory.
-	MaxYAML = 8 << 20
+	// maxEntries bounds the lines and commas of a text that is parsed. Each may start
+	// an entry, which takes about a kilobyte of memory.
+	maxEntries = 250_000
 	// minRecords is how many mappings of several keys it takes to be data. Much
 	// plain text is valid YAML too: a list of bullets, or lines with a colon.
 	minRecords = 5
@@ -21,10 +22,10 @@ const (
 // YAML reads the documents of records in text, which may be in a code fence or
 // follow a short introduction. It returns nil if text is not that.
 func YAML(text string) *Data {
-	start, end := yamlBounds(text)
-	if start < 0 || end-start > MaxYAML || !looksLikeYAML(text[start:end]) {
+	if !MayBeYAML(text) {
 		return nil
 	}
+	start, end := yamlBounds(text)
 	y := yamlWriter{lines: []int{start}, limit: maxGrowth * len(text)}
 	for line := range strings.Lines(text[start:end]) {
 		y.lines = append(y.lines, y.lines[len(y.lines)-1]+len(line))
@@ -49,6 +50,12 @@ func YAML(text string) *Data {
 		}
 		n++
 	}
+}
+
+// MayBeYAML reports, at little cost, whether [YAML] would run its parser on text.
+func MayBeYAML(text string) bool {
+	start, end := yamlBounds(text)
+	return start >= 0 && looksLikeYAML(text[start:end]) && strings.Count(text, "\n")+strings.Count(text, ",") <= maxEntries
 }
 
 func yamlBounds(text string) (start, end int) {
@@ -76,7 +83,6 @@ func isYAMLLine(line string) bool {
 	return word == "-" || len(word) > 1 && strings.HasSuffix(word, ":")
 }
 
-// looksLikeYAML spares most texts the parser.
 func looksLikeYAML(text string) bool {
 	const sample = 16 << 10
 	lines, like := 0, 0

@@ -46,9 +46,11 @@ func readDelimited(text string, comma rune) (tables []*Table, uneven int) {
 	header[0] = strings.TrimPrefix(header[0], "\ufeff")
 	current := newSection(newTable(text, 0, header, splitter(comma, len(header))))
 	at := int(records.InputOffset())
-	for cells, err := records.Read(); err == nil; {
+	records.ReuseRecord = true
+	var cells []string
+	for next, err := records.Read(); err == nil; {
 		end := int(records.InputOffset())
-		var next []string
+		cells = append(cells[:0], next...)
 		next, err = records.Read()
 		if afterBlank := text[at] == '\n' || text[at] == '\r'; current.endsAt(cells, next, afterBlank) {
 			uneven -= current.captions
@@ -60,7 +62,7 @@ func readDelimited(text string, comma rune) (tables []*Table, uneven int) {
 				uneven++
 			}
 		}
-		cells, at = next, end
+		at = end
 	}
 	footer := 0
 	if current.captions > 0 && strings.HasPrefix(text[current.Starts[len(current.Starts)-1]:], "(") { // "(9 rows)"
@@ -177,7 +179,7 @@ func isHeader(cells []string) bool {
 
 // isNumber accepts dates and times too.
 func isNumber(cell string) bool {
-	return cell != "" && strings.Trim(cell, "0123456789.-+:/ ") == ""
+	return cell != "" && !strings.ContainsFunc(cell, func(r rune) bool { return r < '+' || r > ':' })
 }
 
 func startsWithDigit(cell string) bool { return cell != "" && '0' <= cell[0] && cell[0] <= '9' }

@@ -79,9 +79,15 @@ func Find(text string) []*Table {
 func findDrawn(text string) []*Table {
 	// A footer may have bars. More lines with them are rows that were not understood.
 	const maxStrayRows = 2
+	// reach bounds a header, and the text before the first, so that other texts cost little.
+	const reach = 32 << 10
 	var tables []*Table
 	rows, other, stray := 0, 0, 0
 	for at := 0; at < len(text); {
+		line, next := lineAt(text, at)
+		if tables == nil && next > reach {
+			return nil
+		}
 		t := readRuled(text, at)
 		if t == nil {
 			t = readAligned(text, at)
@@ -90,8 +96,7 @@ func findDrawn(text string) []*Table {
 			tables, rows, at, stray = append(tables, t), rows+t.Len(), t.End, 0
 			continue
 		}
-		line, next := lineAt(text, at)
-		if hasBar(line) && tables != nil {
+		if tables != nil && hasBar(line) {
 			stray++
 		}
 		other, at = other+next-at, next
