@@ -4,9 +4,12 @@ package process
 
 import "os/exec"
 
-func shellCommand(line string) Command { return Command{Name: "/bin/sh", Args: []string{"-c", line}} }
+func interpreter() string { return "/bin/sh" }
 
 func command(path string, env []string, c Command) (*exec.Cmd, error) {
+	if c.line != "" {
+		c.Args = []string{"-c", c.line}
+	}
 	cmd := exec.Command(path, c.Args...)
 	cmd.Env, cmd.Dir = env, c.Dir
 	return cmd, nil

@@ -18,13 +18,6 @@ func interpreter() string {
 	return filepath.Join(dir, "cmd.exe")
 }
 
-// interpret is the command line on which cmd.exe runs line, free of the user's AutoRun and delayed expansion.
-func interpret(line string) string { return `cmd.exe /d /e:on /v:off /s /c "` + line + `"` }
-
-func shellCommand(line string) Command {
-	return Command{Name: interpreter(), verbatim: interpret(line)}
-}
-
 // command runs a batch file through cmd.exe itself. Windows would do that too, but
 // with the arguments quoted for a program, so that & and % in them would be obeyed.
 func command(path string, env []string, c Command) (*exec.Cmd, error) {
@@ -34,10 +27,13 @@ func command(path string, env []string, c Command) (*exec.Cmd, error) {
 			return nil, err
 		}
 		path, env = interpreter(), append(env, lineVariable+"="+line)
-		c.verbatim = interpret("%" + lineVariable + "%")
+		c.line = "%" + lineVariable + "%"
 	}
 	cmd := exec.Command(path, c.Args...)
-	cmd.Env, cmd.Dir, cmd.SysProcAttr = env, c.Dir, &syscall.SysProcAttr{CmdLine: c.verbatim}
+	cmd.Env, cmd.Dir, cmd.SysProcAttr = env, c.Dir, &syscall.SysProcAttr{}
+	if c.line != "" { // free of the user's AutoRun and delayed expansion
+		cmd.SysProcAttr.CmdLine = `cmd.exe /d /e:on /v:off /s /c "` + c.line + `"`
+	}
 	return cmd, nil
 }
 

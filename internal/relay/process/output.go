@@ -22,9 +22,7 @@ const (
 // returns what it prints.
 func Output(ctx context.Context, line string) ([]byte, error) {
 	var stderr head
-	c := shellCommand(line)
-	c.Stderr = &stderr
-	p, err := Start(c)
+	p, err := Start(Command{Name: interpreter(), line: line, Stderr: &stderr})
 	if err != nil {
 		return nil, err
 	}

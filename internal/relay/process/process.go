@@ -26,7 +26,7 @@ type Command struct {
 	Dir    string
 	Stderr io.Writer
 
-	verbatim string // on Windows, the whole command line, in place of Args
+	line string // in place of Args, what a shell is to run
 }
 
 // A Process is a running program and everything that it started.
