@@ -26,10 +26,11 @@ func (d *Document) isCodeBlock(n dom.ID) bool {
 	return false
 }
 
-// isStyledCode reports whether an element whose style keeps its white space is a listing, rather than a message or a poem.
+// isStyledCode reports whether an element that is monospaced, or keeps its white space, is a listing rather than a message or a poem.
 func (d *Document) isStyledCode(n dom.ID) bool {
 	const levels = 3
 	var lines, indented bool
+	spaced := d.looks[n].has(keepsSpaces)
 	mono := d.Tag(n) == atom.Code || d.Tag(n) == atom.Samp || d.Tag(n) == atom.Tt || dom.HasWord(d.Attr(n, "class"), "code", "codeblock", "terminal", "console")
 	for at, level := n, 0; level < levels; at, level = d.Parent(at), level+1 {
 		mono = mono || d.looks[at].has(monospace)
@@ -48,11 +49,12 @@ func (d *Document) isStyledCode(n dom.ID) bool {
 			indented = indented || str.ContainsAny(text, "\n  ", "\n\t")
 		case tag == atom.Br, tag == atom.Div:
 			lines = true
+			spaced = spaced || styleLook(d.Attr(c, "style")).has(keepsSpaces) || c+1 < d.End(n) && strings.HasPrefix(strings.TrimSpace(d.Source(c+1)), "&nbsp;&nbsp;")
 		case d.TextSize(c) == d.TextSize(n):
 			mono = mono || tag == atom.Code || styleLook(d.Attr(c, "style")).has(monospace)
 		}
 	}
-	return lines && (mono || indented && d.looks[n].has(unwrapped))
+	return lines && spaced && (mono || indented && d.looks[n].has(unwrapped))
 }
 
 // isLineNumbers reports whether an element with the class of a gutter holds only numbers.

@@ -36,6 +36,9 @@ func TestNumbersStayApart(t *testing.T) {
 		{"cents after thousands", `<span>1.299</span><span class=decimals>00</span> €`, "1.299,00 €"},
 		{"small cents", `£4<small>50</small> $7<span style="font-size:.6em">25</span>`, "£4.50 $7.25"},
 		{"raised cents", `<sup>$</sup>19<sup>99</sup>`, "$19<sup>99</sup>"},
+		{"raised and named", `€24<sup class=cents>95</sup>`, "€24.95"},
+		{"end of a price", `<span class=price><span class=d>$7</span><span class=c>49</span></span>`, "$7.49"},
+		{"labels", `$9<span class=off>-20%</span> 4<span class=tag>Sold out</span> 5<span class=unit>km</span>`, "$9 -20% 4 Sold out 5km"},
 		{"unnamed", `<span class=x>19</span><span class=y>99</span> $<span>5</span><span>49</span>`, "19 99 $5 49"},
 		{"own point", `$19<span class=decimal>.</span><span class=fraction>99</span>`, "$19.99"},
 		{"spoken point", `$19<span class=sr-only>.</span><span class=c>99</span>`, "$19.99"},
@@ -81,6 +84,9 @@ func TestNotes(t *testing.T) {
 		{"in a range", `a [<a class=footnote href="#a">1</a>-<a class=footnote href="#c">3</a>]`, "a [1-3]"},
 		{"spoken label", `a<a class=footnote href="#a"><span class=sr-only>Footnote </span>†</a>`, "a[†]"},
 		{"class", `400<span class=FootnoteRef>2</span>`, "400[2]"},
+		{"common names", `7<span class=ref>3</span> a<span class=note-text hidden>Only when it rains.</span> <span class=note>Mind the step here.</span>`,
+			"7[3] a (Note: Only when it rains.) Mind the step here."},
+		{"custom element", `44<d-footnote>Only when it rains.</d-footnote>`, "44 (Note: Only when it rains.)"},
 		{"margin note", `400<label class="margin-toggle sidenote-number"></label><span class=sidenote>5 more in a wet year.</span> litres`, "400 (Note: 5 more in a wet year.) litres"},
 		{"revealed", `a<span class=footnote><button>1</button><span hidden>Only when it rains.</span></span>`, "a[1] (Note: Only when it rains.)"},
 		{"revealed apart", `<p>a<sup><a href="#n">1</a></sup></p><aside id=n hidden>Only when it rains.</aside>`, "a[1]\n\nOnly when it rains."},
@@ -95,6 +101,7 @@ func TestWhatHighlightersAdd(t *testing.T) {
 	check(t, []example{
 		{"diff classes", "<pre>a\n<span class='line diff remove'>b</span>\n<span class='line diff add'>c</span></pre>", diff},
 		{"diff lines", `<pre><div class=ec-line>a</div><div class="ec-line del">b</div><div data-diff="+">c</div></pre>`, diff},
+		{"diff attributes", "<pre>a\n<span data-diff-remove>b</span>\n<span data-line-type=added>c</span></pre>", diff},
 		{"diff in a line", "<pre>n = <del>3</del><ins>4</ins></pre>", "´´´diff\n-n = 3\n+n = 4\n´´´"},
 		{"diff with signs", "<pre><span class=gd>-a</span>\n<span class=gi>+b</span>\n c</pre>", "´´´\n-a\n+b\n c\n´´´"},
 		{"only additions", "<pre>a\n<ins>b</ins></pre>", "´´´\na\nb\n´´´"},
@@ -114,6 +121,8 @@ func TestKeptWhiteSpace(t *testing.T) {
 		{"utility classes", "<div class='font-mono whitespace-pre'>if a:\n  b</div>", code},
 		{"style sheet", "<style>.x{white-space:pre}</style><p class=x>if a:\n  b</p>", code},
 		{"pasted from an editor", "<div style='font-family:Consolas;white-space:pre'><div>if a:</div><div>  <span>b</span></div></div>", code},
+		{"styled by line", "<div style='font-family:monospace'><div>if a:</div><div style='white-space:pre'>  b</div></div>", code},
+		{"indented by hand", "<p style='font-family:Courier'>if a:<br>&nbsp;&nbsp;b</p>", code},
 		{"message", "<div class=whitespace-pre-line><b>a\nb</b>\n\n# c<p style='white-space:normal'>d\ne</p></div>f\ng", "**a  \nb**\n\n\\# c\n\nd e\n\nf g"},
 	})
 }
@@ -128,6 +137,7 @@ func TestTextOutsideTextNodes(t *testing.T) {
 		{"drawn diagram", `<svg id=mermaid-1><style>a{}</style><text>a</text><foreignObject><div>b c</div></foreignObject></svg>`, "´´´\na\nb c\n´´´"},
 		{"diagram with its source", "<div class=mermaid data-source='pie\n\"a\": 1'><svg><text>a</text></svg></div>", "´´´mermaid\npie\n\"a\": 1\n´´´"},
 		{"srcset", `<img alt="A map" srcset="/w_1,h_1/a.png 100w, /w_9,h_9/a.png 900w,/b.png 300w">`, "![A map](https://example.com/w_9,h_9/a.png)"},
+		{"placeholder", `<img alt="A map" src="/blank.gif" srcset="/a.png 2x">`, "![A map](https://example.com/a.png)"},
 		{"picture", `<picture><source data-srcset="/a.webp"><img alt="A map" src="data:,"></picture>`, "![A map](https://example.com/a.webp)"},
 	})
 }

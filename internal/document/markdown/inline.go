@@ -100,6 +100,10 @@ func (w *writer) script(n dom.ID, tag string) {
 		write()
 		return
 	}
+	if w.digitsOf != dom.Root && w.TextSize(n) == 2 && w.hasText(n) && w.areCents(w.firstText(n), false) {
+		write()
+		return
+	}
 	switch text := w.Text(n); text {
 	case "st", "nd", "rd", "th", "®", "™", "©", "*", "$", "€", "£":
 		write()

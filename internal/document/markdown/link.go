@@ -154,6 +154,9 @@ func (w *writer) imageTarget(n dom.ID) string {
 			if strings.HasSuffix(name, "srcset") {
 				address = largestSource(address)
 			}
+			if name == "src" && w.Attr(holder, "srcset") != "" && dom.HasWord(address, "blank", "placeholder", "spacer", "pixel", "transparent") {
+				continue
+			}
 			if target := w.target(address); target != "" {
 				return target
 			}

@@ -167,7 +167,11 @@ func namesPopup(class string) bool {
 func (d *Document) changeSign(n dom.ID, class string) byte {
 	names := class
 	if strings.Contains(d.Source(n), "data-") {
-		names += " " + d.Attr(n, "data-diff") + " " + d.Attr(n, "data-diff-type") + " " + d.Attr(n, "data-line-type") + " " + d.Attr(n, "data-type")
+		for name, value := range d.Attrs(n) {
+			if strings.HasPrefix(name, "data-") && (value == "" || value == "true" || dom.HasWord(name, "diff", "type", "change", "highlight")) {
+				names += " " + name + " " + value + " "
+			}
+		}
 	}
 	switch tag := d.Tag(n); {
 	case dom.HasWord(class, "char"):

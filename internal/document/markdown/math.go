@@ -130,6 +130,9 @@ func (w *writer) formula(n dom.ID) {
 	if before, inner, after, block := cutTeX(tex); inner != "" && before == "" && after == "" {
 		tex, display = inner, display || block
 	}
+	if inner, ok := strings.CutPrefix(tex, `{\displaystyle `); ok {
+		tex = strings.TrimSuffix(inner, "}")
+	}
 	if strings.HasPrefix(tex, "$") {
 		tex = strings.Trim(tex, "$")
 	}
@@ -141,9 +144,6 @@ func (d *Document) sourceOf(m dom.ID) string {
 	tex := d.Attr(m, "alttext")
 	if a := d.Find(m, atom.Annotation); a != dom.Root && strings.Contains(strings.ToLower(d.Attr(a, "encoding")), "tex") {
 		tex = d.Text(a)
-	}
-	if inner, ok := strings.CutPrefix(tex, `{\displaystyle `); ok {
-		return strings.TrimSuffix(inner, "}")
 	}
 	if tex != "" {
 		return tex

@@ -66,7 +66,7 @@ func (a *analyzer) findNote(n dom.ID, at *attributes) {
 		a.notes = append(a.notes, Note{mark, n})
 		a.looks[n] |= noted
 	}
-	if at.note || namesNote(at.class) || namesNote(at.role) {
+	if at.note || namesNote(at.class) || namesNote(at.role) || a.interrupts(n, at.class) {
 		a.looks[n] |= noted
 	}
 	if size := a.TextSize(n); size == 0 || size > maxMarkup || at.href == "" && at.describedBy == "" {
@@ -85,6 +85,20 @@ func (a *analyzer) findNote(n dom.ID, at *attributes) {
 		a.looks[n] |= noted
 		a.marks[target] = n
 	}
+}
+
+// interrupts reports whether inline element n, whose name alone is too common to tell, is a note: it is hidden, or touches a word.
+func (a *analyzer) interrupts(n dom.ID, class string) bool {
+	switch tag := a.Tag(n); {
+	case tag == dom.Custom:
+		return strings.Contains(a.Source(n), "note") && namesNote(a.Name(n))
+	case class == "", tag != atom.Span && tag != atom.Small, a.TextSize(n) == 0:
+		return false
+	case a.looks[n].has(hidden):
+		return dom.HasWord(class, "note", "annotation")
+	}
+	return a.endsWord(n-1) && (dom.HasWord(class, "note", "annotation", "ref", "cite", "citation", "tooltiptext") ||
+		dom.HasWord(class, "tooltip") && dom.HasWord(class, "text", "content"))
 }
 
 // isNoteText reports whether n, which a click or the pointer reveals, is the text of a footnote, and marks it as one.

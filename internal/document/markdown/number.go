@@ -33,10 +33,10 @@ func (w *writer) partNumbers(n dom.ID, text string) {
 	}
 	first, _ := utf8.DecodeRuneInString(text)
 	if !unicode.IsDigit(first) {
-		// A sign between two numbers would make a range or a fraction of them.
-		rest := strings.TrimLeft(text, "-−+.,")
-		signed := len(rest) < len(text) && first != '.' && first != ',' && rest != "" && isDigit(rest[0])
-		w.space = unicode.Is(unicode.Sc, first) && strings.ContainsAny(text, digits) || signed && strings.Contains(text, "%") && w.setApart(w.digitsOf, n)
+		// Another price, a discount such as "-20%", or a label.
+		isDiscount := strings.ContainsRune("-−+", first) && strings.Contains(text, "%")
+		isLabel := unicode.IsUpper(first) && len(text) > len("kWh") && unicode.IsLower(rune(text[1]))
+		w.space = unicode.Is(unicode.Sc, first) && strings.ContainsAny(text, digits) || (isDiscount || isLabel) && w.setApart(w.digitsOf, n)
 		return
 	}
 	line := bytes.TrimRight(w.line, "*")
@@ -61,7 +61,8 @@ func endsInCurrency(line []byte) bool {
 	return unicode.Is(unicode.Sc, last)
 }
 
-// areCents reports whether text node n is in an element named as the cents of a price, or is set small after an amount of money.
+// areCents reports whether text node n is in an element named as the cents of a price or, after an amount of money,
+// is set small or ends an element named as a price.
 func (w *writer) areCents(n dom.ID, afterMoney bool) bool {
 	for e := w.Parent(n); !w.Contains(e, w.digitsOf); e = w.Parent(e) {
 		class := w.Attr(e, "class")
@@ -69,6 +70,10 @@ func (w *writer) areCents(n dom.ID, afterMoney bool) bool {
 			return true
 		}
 		if afterMoney && w.TextSize(e) == 2 && (w.Tag(e) == atom.Small || dom.HasWord(class, "small", "xs", "sm", "minor") || strings.Contains(w.Attr(e, "style"), "font-size")) {
+			return true
+		}
+		price := w.Parent(e)
+		if afterMoney && w.End(e) == w.End(price) && w.TextSize(price) <= len("US$1,000,00099") && w.isBox(e) && dom.HasWord(w.Attr(price, "class"), "price") {
 			return true
 		}
 	}

@@ -114,7 +114,7 @@ func (a *analyzer) role(n dom.ID) Role {
 	case a.looks[n].has(hidden) && !a.canBeShown(n, at), a.isInterface(n, at, hint):
 		return Omitted
 	case tag == atom.Pre, tag == atom.Xmp, tag == atom.Listing, hint == hintCode, tag == atom.Code && a.isCodeBlock(n),
-		a.looks[n].has(keepsSpaces) && a.isStyledCode(n), a.isDiagram(n):
+		a.looks[n].has(keepsSpaces|monospace) && a.isStyledCode(n), a.isDiagram(n):
 		return Code
 	case tag == atom.Table && a.isDataTable(n, at.role):
 		return Table
