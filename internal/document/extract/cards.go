@@ -25,3 +25,21 @@ func (s *selection) completeCards() {
 		}
 	}
 }
+
+// keepPrice keeps the price that follows the name of a product, and the one beside it if the item is on sale.
+func (s *selection) keepPrice() {
+	const reach = 12 // blocks
+	if s.Genre[classify.Product] < 0.5 || s.Headline < 0 {
+		return
+	}
+	for i := s.Headline + 1; i < min(s.Headline+reach, len(s.Blocks)); i++ {
+		if b := &s.Blocks[i]; !b.IsPrice() || b.LinkWords > 0 || s.inLandmark(int32(i)) {
+			continue
+		}
+		s.keep[i] = true
+		if i+1 < len(s.Blocks) && s.Blocks[i+1].IsPrice() && s.Blocks[i+1].Hash != s.Blocks[i].Hash {
+			s.keep[i+1] = true
+		}
+		return
+	}
+}

@@ -68,11 +68,13 @@ func WithModel(model *classify.Model, src string, opts Options) (Page, error) {
 	doc, meta := parse(src)
 	shown := surveyContent(doc)
 	headline := doc.Find(dom.Root, atom.H1)
+	var scored *classify.Page
 	if !opts.Full {
 		if blocks := classify.Segment(doc, meta, maxBlocks); blocks == nil || model == nil {
 			omitLandmarks(doc)
 		} else if len(blocks.Blocks) > 0 {
 			headline = selectContent(blocks, model.Score(blocks))
+			scored = blocks
 		}
 	}
 	style := markdown.Options{BaseURL: baseURL(opts.BaseURL, meta), NoLinks: opts.NoLinks}
@@ -80,9 +82,14 @@ func WithModel(model *classify.Model, src string, opts Options) (Page, error) {
 	if shown.isSparse() {
 		if found := recoverContent(doc.Tree, meta, style); len(found) > max(2*shown.size, minRecovered) {
 			page.Markdown = withRecovered(page, found, opts.Full)
-		} else if !opts.Rendered && shown.isShell(doc) {
+			return page, nil
+		}
+		if !opts.Rendered && shown.isShell(doc) {
 			return Page{Title: page.Title}, ErrShell
 		}
+	}
+	if scored != nil {
+		page.Markdown = withOffer(page.Markdown, scored, style)
 	}
 	return page, nil
 }

@@ -215,6 +215,7 @@ var repeated = []string{
 	"<x-y>w </x-z>", "<div>w</span></li></td>", "<td colspan=99999999 rowspan=99999999>w", "<tr><th colspan=9999>w<th rowspan=0>a",
 	"<pre>w", "<code>w ", "<sup>w ", "<dl><dt>w", "<div class=note>w", "<i role=tab>w</i><div role=tabpanel>a", "<title>w ",
 	`w\( `, "<math><mi>w", `<!--$?--><template id="B:0"></template>w <div hidden id="S:0">`,
+	"<span class=footnote>w ", "<ol reversed type=i><li>w", "<div role=row><b role=cell>w", "<div style=white-space:pre>w\n", "<div class=comment><a class=author>w</a>",
 }
 
 func TestHostileMarkupLosesNoText(t *testing.T) {

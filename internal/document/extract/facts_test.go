@@ -5,6 +5,9 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/mcpack-dev/mcpack/internal/document/extract/classify"
+	"github.com/mcpack-dev/mcpack/internal/document/markdown"
 )
 
 // inSite returns the main content of a page that has body among a site's menus.
@@ -65,4 +68,38 @@ func TestPostsKeepTheirAuthors(t *testing.T) {
 			wantInOrder(t, inSite(t, body), want...)
 		})
 	}
+}
+
+func TestStructuredDataFillsGaps(t *testing.T) {
+	const shown = "# Oars\n\nAsh oars, in pairs."
+	item := func(name string) string {
+		return `{"item":{"@type":"Product","name":"` + name + `","url":"/o","offers":{"price":"9.50","priceCurrency":"EUR"}}}`
+	}
+	list := func(a, b, c string) string {
+		return `{"@graph":[{"@type":"CollectionPage","mainEntity":{"@type":"ItemList","itemListElement":[` + item(a) + "," + item(b) + "," + item(c) + `]}}]}`
+	}
+	product := `[{"@type":["Product"],"description":"<p>` + sentence + `</p>"}]`
+	for name, c := range map[string]struct {
+		genre            int
+		text, data, want string
+	}{
+		"description":       {classify.Product, shown, product, sentence},
+		"description shown": {classify.Product, shown + sentence, product, ""},
+		"an article":        {classify.Article, shown, product, ""},
+		"items": {classify.Collection, shown, list("Skiff", "Dory", "Gig*"),
+			"- [Skiff](/o): 9.50 EUR\n- [Dory](/o): 9.50 EUR\n- [Gig\\*](/o): 9.50 EUR"},
+		"items shown": {classify.Collection, shown, list("Ash oars", "Oars in pairs", "Gig"), ""},
+	} {
+		p := &classify.Page{Meta: classify.Meta{LinkedData: []string{c.data}}}
+		p.Genre[c.genre] = 1
+		want := c.text
+		if c.want != "" {
+			want += "\n\n" + fromData + c.want
+		}
+		if got := withOffer(c.text, p, markdown.Options{}); got != want {
+			t.Errorf("%s: got\n%s\nwant\n%s", name, got, want)
+		}
+	}
+	shell := `<div id="app"></div><script type="application/ld+json">` + list("Skiff", "Dory", "Gig") + `</script>`
+	wantInOrder(t, mustExtract(t, shell, Options{}).Markdown, "Skiff", "9.50", "Dory", "9.50", "Gig", "9.50")
 }

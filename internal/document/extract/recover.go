@@ -106,6 +106,14 @@ func (h *harvest) addTitle(text string) {
 	}
 }
 
+// addPrice says a price once for each item, however many items or offers share it.
+func (h *harvest) addPrice(price string) {
+	line := "Price: " + strings.TrimSpace(price)
+	if len(h.parts) == 0 || h.parts[len(h.parts)-1] != line {
+		h.parts = append(h.parts, line)
+	}
+}
+
 func isHTML(s string) bool {
 	return str.ContainsAny(s, "</p>", "</div>", "</li>", "</a>", "</h2>", "</span>", "</strong>", "</td>", "<br") && !strings.Contains(s, "```")
 }
@@ -137,14 +145,14 @@ func (h *harvest) linkedData(v gjson.Result, depth int) {
 			h.add("", text("description"))
 		}
 		h.add("", body)
-		h.hasBody = h.hasBody || body != "" || text("description") != ""
+		h.hasBody = h.hasBody || body != "" || text("description") != "" || fields["offers"].Exists()
 	}
 	if price := fields["price"].String(); price != "" {
-		h.add("Price: ", price+" "+text("priceCurrency"))
+		h.addPrice(price + " " + text("priceCurrency"))
 	}
-	for _, name := range []string{"@graph", "mainEntity", "offers", "recipeIngredient", "recipeInstructions", "step", "itemListElement", "acceptedAnswer", "suggestedAnswer"} {
+	for _, name := range []string{"@graph", "mainEntity", "offers", "recipeIngredient", "recipeInstructions", "step", "itemListElement", "item", "acceptedAnswer", "suggestedAnswer"} {
 		for _, item := range fields[name].Array() {
-			if item.Type == gjson.String {
+			if item.Type == gjson.String && name != "item" {
 				h.add("- ", html.UnescapeString(item.Str))
 			}
 			h.linkedData(item, depth+1)

@@ -25,10 +25,12 @@ func (s *selection) dropControls() {
 
 // dropRepeats drops a passage that the page repeats in other markup, as for another screen size or in a pull quote.
 // Entries of a reference or a listing that share a sentence are set alike, and stay.
+// On a page that sells one thing, they are the copies that make a carousel endless.
 func (s *selection) dropRepeats() {
+	hasSlides := s.Genre[classify.Product]+s.Genre[classify.Service] >= 0.5
 	for i := 0; i < len(s.Blocks); i++ {
 		twin, alike := s.Twin(i)
-		if twin < 0 || alike || !s.keep[twin] {
+		if twin < 0 || alike && !hasSlides || !s.keep[twin] {
 			continue
 		}
 		var words int32

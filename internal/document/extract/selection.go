@@ -8,13 +8,13 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/document/markdown"
 )
 
-// Scores, which are probabilities.
+// Scores, from 0 to 1.
 const (
-	// threshold is the score from which a block is kept. It is under a half
-	// because lost content costs a reader more than a stray line does.
-	threshold = 0.42
+	// threshold is the score from which a block is kept. The scores already
+	// count lost content as worse than a stray line.
+	threshold = 0.5
 	// outsideMain replaces it outside a main element that holds the headline.
-	outsideMain = 0.55
+	outsideMain = 0.65
 	// A plausible block counts towards the content that a page is expected to have.
 	plausible = 0.12
 	// A doubtful block is kept in good company.
@@ -36,7 +36,7 @@ const (
 )
 
 // wantedRecall is the share of the expected content that is kept at any cost in precision.
-const wantedRecall = 0.8
+const wantedRecall = 0.5
 
 // selection is the classifier's verdict on each block, as the rules amend it.
 type selection struct {
@@ -63,6 +63,7 @@ func selectContent(p *classify.Page, scores []float32) dom.ID {
 	s.keepIndex()
 	s.keepRunningText()
 	s.completeCards()
+	s.keepPrice()
 	s.dropControls()
 	s.dropRepeats()
 	s.dropCopy()
@@ -76,7 +77,7 @@ func selectContent(p *classify.Page, scores []float32) dom.ID {
 	return headline
 }
 
-// cutoff returns the threshold, lowered on a page where the classifier is unsure until it expects to keep most of the content.
+// cutoff returns the threshold, lowered on a page where the classifier is unsure until it expects to keep enough of the content.
 func (s *selection) cutoff() float32 {
 	const steps = 50
 	var expected [steps + 1]float32 // words of content, by score

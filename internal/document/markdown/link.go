@@ -20,7 +20,7 @@ const minImage = 48
 // several blocks, such as a card, only the first block becomes a link.
 func (w *writer) link(n dom.ID, write func()) {
 	var target string
-	if !w.inLink && !w.opts.NoLinks && w.hasText(n) {
+	if n != dom.Root && !w.inLink && !w.opts.NoLinks && w.hasText(n) {
 		target = w.target(w.Attr(n, "href"))
 	}
 	if target == "" {

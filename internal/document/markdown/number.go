@@ -39,7 +39,8 @@ func (w *writer) partNumbers(n dom.ID, text string) {
 		w.space = unicode.Is(unicode.Sc, first) && strings.ContainsAny(text, digits) || (isDiscount || isLabel) && w.setApart(w.digitsOf, n)
 		return
 	}
-	line := bytes.TrimRight(w.line, "*")
+	const reach = 40 // bytes: more than any amount has
+	line := bytes.TrimRight(w.line[max(len(w.line)-reach, 0):], "*")
 	before := bytes.TrimRight(line, digits+".,")
 	whole := string(line[len(before):])
 	twoDigits := len(text)-len(strings.TrimLeft(text, digits)) == 2

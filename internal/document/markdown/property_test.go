@@ -109,6 +109,9 @@ func FuzzMarkdown(f *testing.F) {
 	for _, seed := range []string{
 		"<ul><li><b>a<pre>b</pre></ul>", "<table><tr><th colspan=9>a<th rowspan=0>b<tr><td>c", `<a href="%">a<img alt=b></a>`,
 		`<math><mfrac>a</mfrac></math>\(a\)`, "<i role=tab>a</i><p role=tabpanel class=note>b",
+		`<style>a>.b{vertical-align:super}</style><ol type=a reversed><li>$1<span class="b cents">99</span><a href=#n class=footnote>1</a>`,
+		`<pre><div class=title>a</div><del>b</del><i class=tooltip>c</i></pre><i aria-hidden=true>1<b>2</b></i><i>1.2</i><div class=mermaid>pie`,
+		`<math><mmultiscripts><mi>a</mi><mprescripts/></mmultiscripts><mfenced><apply><b/></apply></mfenced></math><img alt="a b" srcset="a 1x,b">`,
 	} {
 		f.Add(seed)
 	}

@@ -11,6 +11,7 @@ type Scene struct {
 	core                  Range
 	before, after         [2][]float32 // the mean score nearby, at two reaches
 	paths, styles         []tally
+	deckContent           []float32
 	topPath               tally
 	sure                  []Range // the nearest confident prose on each side
 }
@@ -27,15 +28,14 @@ func (t *tally) add(b *Block, score float32) {
 
 // NewScene prepares the features of p's blocks, of which there must be at least one.
 func NewScene(p *Page, view Priors, scores []float32) *Scene {
-	if p.places == nil {
-		p.measure()
-	}
 	n, priors := len(p.Blocks), view.blocks
 	s := &Scene{Page: p, genre: view.genre, priors: priors, scores: scores, paths: make([]tally, p.paths), styles: make([]tally, p.styles)}
 	s.content = newSums(n, func(i int) float32 { return p.Blocks[i].size() * scores[i] })
 	s.markup = newSums(n, func(i int) float32 { return p.Blocks[i].size() * priors[i].markup })
 	s.text = newSums(n, func(i int) float32 { return p.Blocks[i].size() * priors[i].text })
+	s.deckContent = make([]float32, len(p.decks))
 	for i := range p.Blocks {
+		s.deckContent[p.places[i].card.deck] += p.Blocks[i].size() * scores[i]
 		s.paths[p.places[i].path].add(&p.Blocks[i], scores[i])
 		s.styles[p.places[i].style].add(&p.Blocks[i], scores[i])
 	}
@@ -100,13 +100,15 @@ func (s *Scene) Features(row []float32, i int) []float32 {
 	row = s.ownFeatures(row, i)
 	row = s.placeFeatures(row, i)
 	row = s.neighbourFeatures(row, i)
+	row = s.cardFeatures(row, i)
+	row = s.topicFeatures(row, i)
 	return s.containerFeatures(row, i)
 }
 
 func (s *Scene) ownFeatures(row []float32, i int) []float32 {
 	b, pr := &s.Blocks[i], &s.priors[i]
 	perWord, perLetter, perSample := 1/b.size(), 1/float32(b.letters+1), 1/min(b.size(), maxWords)
-	row = append(row, s.scores[i], pr.markup, pr.text, pr.joint, pr.own, pr.worst, pr.best,
+	row = append(row, s.scores[i], pr.markup, pr.text, pr.joint, pr.special, pr.own, pr.worst, pr.best,
 		b.size(), float32(b.LinkWords)/float32(max(b.Words, 1)), float32(b.links), float32(b.Level), float32(b.last),
 		float32(b.letters)*perWord, float32(b.upper)*perLetter, float32(b.digits)*perLetter,
 		float32(b.commas)*perWord, float32(b.stops)*perWord, float32(b.symbols)*perWord, float32(b.common)*perWord,
@@ -114,6 +116,31 @@ func (s *Scene) ownFeatures(row []float32, i int) []float32 {
 		float32(b.images), float32(b.controls))
 	for zone := range zoneCount {
 		row = append(row, float32(b.Zone>>zone&1))
+	}
+	return row
+}
+
+// topicFeatures says what block i is named and headed as, and how it stands to the headline and to the text of the structured data.
+func (s *Scene) topicFeatures(row []float32, i int) []float32 {
+	b := &s.Blocks[i]
+	e := &s.Elements[b.Element]
+	for t := range topicCount {
+		row = append(row, float32(e.named>>t&1+e.headed>>t&1*2+s.places[i].under>>t&1))
+	}
+	group := s.Elements[s.Elements[e.group].outer].Blocks
+	for kind, share := range b.inData {
+		row = append(row, share, s.inData[kind].over(group)/s.words.over(group))
+	}
+	for _, anchor := range [2]int{s.Headline, s.described} {
+		if anchor < 0 {
+			row = append(row, -1, -1, -1e6)
+			continue
+		}
+		around := e
+		for anchor < int(around.Blocks.From) || anchor >= int(around.Blocks.To) {
+			around = &s.Elements[around.outer]
+		}
+		row = append(row, s.words.over(around.Blocks)/s.words.total(), s.content.over(around.Blocks)/(s.content.total()+1), s.words[i]-s.words[anchor])
 	}
 	return row
 }

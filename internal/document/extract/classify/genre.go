@@ -2,6 +2,7 @@ package classify
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -86,11 +87,17 @@ func (p *Page) describePage() {
 	const copies = 4
 	start := len(p.Tokens)
 	m := &p.Meta
-	p.describeNames(m.bodyClass, int32(start+4*maxNames))
-	p.describeNames(m.path(), int32(len(p.Tokens)+maxNames))
+	p.describeNames(new(Element), m.bodyClass, int32(start+4*maxNames))
+	p.describeNames(new(Element), m.path(), int32(len(p.Tokens)+maxNames))
 	p.token(saltPage, hashString(m.kind))
 	for _, t := range m.types {
 		p.token(saltPage, hashString(t))
+	}
+	facts := p.shopFacts()
+	for i, fact := range facts {
+		size := uint32(bits.Len32(uint32(fact)))
+		p.token(saltFact, mix(uint32(i), size))
+		p.token(saltFact, mix(uint32(i+len(facts)), size/2))
 	}
 	own := slices.Clone(p.Tokens[start:])
 	p.Tokens = p.Tokens[:start]

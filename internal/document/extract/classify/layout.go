@@ -14,6 +14,10 @@ type layout struct {
 	words, linkWords, prose, headings, prices, images, repeats sums
 	places                                                     []place
 	paths, styles                                              int32 // how many distinct ones there are
+	inData                                                     [dataKinds]sums
+	described                                                  int // the block that says most of what the page describes itself with, or -1
+	decks                                                      []deck
+	mainDeck                                                   int32 // the largest outside the site's frame
 	facts                                                      []float32
 }
 
@@ -24,6 +28,8 @@ type place struct {
 	twin            int32 // the last block before it with the same words, or -1
 	heading         int32 // the last heading before it, or -1
 	section         Range // the blocks from that heading to the next; for a heading, those under it
+	card            card
+	under           topic // of the headings above it
 }
 
 // sums holds running totals over the blocks.
@@ -64,9 +70,14 @@ func (p *Page) measure() {
 	p.headings = newSums(n, func(i int) float32 { return flag(blocks[i].Level > 0) })
 	p.prices = newSums(n, func(i int) float32 { return flag(blocks[i].IsPrice()) })
 	p.images = newSums(n, func(i int) float32 { return flag(blocks[i].images > 0) })
+	for kind := range p.inData {
+		p.inData[kind] = newSums(n, func(i int) float32 { return blocks[i].size() * blocks[i].inData[kind] })
+	}
 	p.findLookAlikes()
 	p.findSections()
 	p.findHeadline()
+	p.findCards()
+	p.findDescribed()
 
 	m := &p.Meta
 	body := strings.ToLower(m.bodyClass)
@@ -113,12 +124,21 @@ func (p *Page) findLookAlikes() {
 
 func (p *Page) findSections() {
 	heading := int32(-1)
+	var topics [7]topic // of the open heading of each level, with those above it
 	for i := range p.Blocks {
 		p.places[i].heading, p.places[i].section.From = heading, heading+1
-		if p.Blocks[i].Level > 0 {
+		if level := p.Blocks[i].Level; level > 0 {
 			heading = int32(i)
 			p.places[i].section.From = heading + 1
+			open := topics[level-1]
+			if level > 1 {
+				open |= p.titleTopic(i)
+			}
+			for ; level <= 6; level++ {
+				topics[level] = open
+			}
 		}
+		p.places[i].under = topics[6]
 	}
 	var next [7]int32 // the next heading of each level or a higher one
 	for level := range next {
@@ -150,6 +170,17 @@ func (p *Page) findHeadline() {
 		// A later heading must be clearly better: replies and teasers quote the title too.
 		if score > max(best+1.5, 2.5) {
 			p.Headline, best = i, score
+		}
+	}
+}
+
+func (p *Page) findDescribed() {
+	p.described = -1
+	best := float32(4) // words
+	for i := range p.Blocks {
+		b := &p.Blocks[i]
+		if said := b.inData[ofSubject] * float32(min(b.Words, maxWords)); said > best && b.inData[ofSubject] > 0.6 && b.Level != 1 {
+			p.described, best = i, said+2
 		}
 	}
 }

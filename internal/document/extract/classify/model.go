@@ -15,7 +15,7 @@ const (
 	Settled = 0.015
 
 	// magic starts a stored model. Change it whenever the tokens, the features or the layout change.
-	magic = "mcpack extractor 1\n"
+	magic = "mcpack extractor 2\n"
 )
 
 // Tree is a complete binary tree. Node 1 is the root, and node k has children 2k and 2k+1.
@@ -94,13 +94,13 @@ func (m *Model) Score(p *Page) []float32 {
 	return m.Last.Refine(NewScene(p, priors, scores), Settled)
 }
 
-const linearSize = 2*Buckets + GenreCount*GenreBuckets
+const linearSize = Heads*Buckets + GenreCount*GenreBuckets
 
 // weights yields the weights in their stored order.
 func (l *Linear) weights() iter.Seq[*int8] {
 	return func(yield func(*int8) bool) {
-		for i := range 2 * Buckets {
-			if !yield(&l.Blocks[i/2][i%2]) {
+		for i := range Heads * Buckets {
+			if !yield(&l.Blocks[i/Heads][i%Heads]) {
 				return
 			}
 		}

@@ -57,9 +57,10 @@ type Block struct {
 	// Tokens is the range of [Page.Tokens] that describes its text.
 	Tokens Range
 
-	owner dom.ID
-	link  dom.ID // its first
-	last  byte
+	owner  dom.ID
+	link   dom.ID // its first
+	last   byte
+	inData [dataKinds]float32 // the share of it that the structured data repeats
 }
 
 // Counts measures a block's text.
@@ -88,11 +89,12 @@ type Element struct {
 	// Path is equal for elements with the same tags and first classes, on them and above them.
 	Path uint32
 
-	zone  Zone
-	depth int32
-	group int32  // itself or its nearest ancestor that holds several blocks
-	outer int32  // its nearest ancestor that holds more blocks than it does
-	style uint32 // equal for elements with the same tag and first class
+	zone          Zone
+	named, headed topic // by its names and its ancestors', and by the lines that they start with
+	depth         int32
+	group         int32  // itself or its nearest ancestor that holds several blocks
+	outer         int32  // its nearest ancestor that holds more blocks than it does
+	style         uint32 // equal for elements with the same tag and first class
 }
 
 // Page is a document cut into blocks.
@@ -107,28 +109,33 @@ type Page struct {
 	Tokens []uint32
 
 	title, summary wordSet
+	data           *pageData
 	about          Range // the tokens of its metadata
 	layout
 }
 
 // Segment cuts doc into blocks. It returns nil if there are more than limit.
 func Segment(doc *markdown.Document, meta Meta, limit int) *Page {
-	p := &Page{Doc: doc, Meta: meta, title: newWordSet(meta.Title), summary: newWordSet(meta.Description)}
+	p := &Page{Doc: doc, Meta: meta, title: newWordSet(meta.Title), summary: newWordSet(meta.Description), data: readData(&meta)}
 	expected := min(int(doc.Len())/6, limit)
 	p.Blocks, p.Tokens = make([]Block, 0, expected), make([]uint32, 0, 32*expected)
-	s := segmenter{Page: p, limit: limit}
+	s := segmenter{Page: p, limit: limit, sample: maxWords}
 	s.walk(dom.Root, style{})
 	if s.end(); len(p.Blocks) > limit {
 		return nil
 	}
 	p.findElements()
-	p.describePage()
+	if len(p.Blocks) > 0 {
+		p.measure()
+		p.describePage()
+	}
 	return p
 }
 
 type segmenter struct {
 	*Page
 	limit   int
+	sample  int // how many of a block's words to keep
 	block   Block
 	words   []uint32 // the hashes of its first words
 	heading []uint32 // and of the last heading's
@@ -284,9 +291,14 @@ func (p *Page) findElements() {
 		for n := b.owner; n != p.Elements[at].Node; n = d.Parent(n) {
 			fresh = append(fresh, n)
 		}
+		titled := false
 		for j := len(fresh) - 1; j >= 0; j-- {
 			p.Elements = append(p.Elements, p.describeElement(fresh[j], at, int32(i)))
 			at = int32(len(p.Elements) - 1)
+			if !titled && p.isTitled(fresh[j], i) {
+				p.describeTitle(&p.Elements[at], i)
+				titled = true
+			}
 		}
 		b.Element, b.Zone = at, p.Elements[at].zone
 		p.Elements[at].Blocks.To = int32(i + 1)

@@ -32,6 +32,8 @@ const (
 	saltTag
 	saltName
 	saltClass
+	saltTitle
+	saltFact
 	saltPage
 )
 
@@ -48,7 +50,7 @@ func (p *Page) token(salt, h uint32) {
 type wordSet [16]uint64
 
 func newWordSet(text string) wordSet {
-	s := segmenter{Page: &Page{}}
+	s := segmenter{Page: &Page{}, sample: maxWords}
 	s.count(text)
 	var set wordSet
 	for _, h := range s.words {
@@ -151,7 +153,7 @@ func (s *segmenter) addWord(h uint32, length int) {
 	if length <= 3 {
 		b.common++
 	}
-	if len(s.words) < maxWords {
+	if len(s.words) < s.sample {
 		s.words = append(s.words, h)
 		b.inTitle += s.title.count(h)
 		b.inSummary += s.summary.count(h)
@@ -162,6 +164,11 @@ func (s *segmenter) addWord(h uint32, length int) {
 func (s *segmenter) describeBlock() {
 	const headingWords = 3
 	b := &s.block
+	for kind, size := range s.data.size {
+		if size > 0 {
+			b.inData[kind] = s.data.phrases[kind].share(s.words)
+		}
+	}
 	b.Tokens.From = int32(len(s.Tokens))
 	whole := uint32(hashStart)
 	for i, h := range s.words {
@@ -212,7 +219,7 @@ func hashString(s string) uint32 {
 func (p *Page) describeElement(n dom.ID, parent, block int32) Element {
 	d, up := p.Doc, &p.Elements[parent]
 	tag := d.Tag(n)
-	e := Element{Node: n, Parent: parent, Blocks: Range{block, block}, zone: up.zone, depth: up.depth + 1, style: uint32(tag)}
+	e := Element{Node: n, Parent: parent, Blocks: Range{block, block}, zone: up.zone, named: up.named, headed: up.headed, depth: up.depth + 1, style: uint32(tag)}
 	e.Tokens.From = int32(len(p.Tokens))
 	if tag != atom.Div {
 		p.token(saltTag, uint32(tag))
@@ -229,6 +236,9 @@ func (p *Page) describeElement(n dom.ID, parent, block int32) Element {
 			if !strings.ContainsAny(first, "0123456789") {
 				e.style = mix(e.style, hashString(first))
 			}
+			if !wrapper && hidesByClass(value) {
+				e.named |= asHidden
+			}
 		case "aria-hidden", "hidden":
 			if value != "false" {
 				e.zone |= InHidden
@@ -240,11 +250,11 @@ func (p *Page) describeElement(n dom.ID, parent, block int32) Element {
 		}
 		e.Named = e.Named || name == "class" || name == "id"
 		if !wrapper {
-			e.zone |= p.describeNames(value, e.Tokens.From+maxNames)
+			p.describeNames(&e, value, e.Tokens.From+maxNames)
 		}
 	}
 	if tag == dom.Custom {
-		e.zone |= p.describeNames(d.Name(n), e.Tokens.From+maxNames)
+		p.describeNames(&e, d.Name(n), e.Tokens.From+maxNames)
 	}
 	switch d.Role(n) {
 	case markdown.Code:
@@ -266,9 +276,26 @@ func (p *Page) describeElement(n dom.ID, parent, block int32) Element {
 	return e
 }
 
-// describeNames makes tokens of each name in an attribute and of the words in it, until the page has limit tokens.
-func (p *Page) describeNames(value string, limit int32) Zone {
-	var zone Zone
+// isTitled reports whether block i, with which element n starts, is the title of a part of the page.
+func (p *Page) isTitled(n dom.ID, i int) bool {
+	const maxWords, minBlocks = 8, 2
+	b, d := &p.Blocks[i], p.Doc
+	return b.Words <= maxWords && (b.Level > 1 || b.Level == 0 && b.LinkWords == 0 && b.Words <= maxWords/2) &&
+		i+minBlocks <= len(p.Blocks) && d.Contains(n, p.Blocks[i+minBlocks-1].From) && 10*d.TextSize(n) < 7*d.TextSize(dom.Root)
+}
+
+// describeTitle adds to e, the last element so far, the words of its title, such as "You may also like".
+func (p *Page) describeTitle(e *Element, block int) {
+	b := &p.Blocks[block]
+	e.headed |= p.titleTopic(block)
+	for i := b.Tokens.From; i < b.Tokens.From+b.Words+min(b.Words, 2) && b.Level > 0; i++ {
+		p.token(saltTitle, p.Tokens[i])
+	}
+	e.Tokens.To = int32(len(p.Tokens))
+}
+
+// describeNames makes tokens of each name in an attribute of e and of the words in it, until the page has limit tokens.
+func (p *Page) describeNames(e *Element, value string, limit int32) {
 	value = strings.TrimPrefix(strings.TrimPrefix(value, "https://schema.org"), "http://schema.org")
 	word, name, start, words := uint32(hashStart), uint32(hashStart), 0, 0
 	for i := 0; i <= len(value) && int32(len(p.Tokens)) < limit; i++ {
@@ -282,8 +309,9 @@ func (p *Page) describeNames(value string, limit int32) Zone {
 				p.token(saltName, word)
 				name, words = mix(name, word), words+1
 				if w := value[start+1 : i]; w == "omment" || w == "omments" {
-					zone |= InComments
+					e.zone |= InComments
 				}
+				e.named |= topicOf(value[start:i])
 			}
 			if word, start = hashStart, i; !letter {
 				start++
@@ -299,7 +327,6 @@ func (p *Page) describeNames(value string, limit int32) Zone {
 		}
 	}
 	if str.ContainsAny(value, "entry-content", "post-content", "article-body", "articleBody", "article-content", "post-body", "article__body") {
-		zone |= InBody
+		e.zone |= InBody
 	}
-	return zone
 }

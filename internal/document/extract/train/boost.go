@@ -14,7 +14,7 @@ const (
 	// rowsPerTree is about how many rows each tree sees. They are drawn by the size of their gradient.
 	rowsPerTree = 40_000
 	// featureShare is the share of the features that each tree may use.
-	featureShare = 0.3
+	featureShare = 0.25
 	// ridge and minLeaf are in units of one page's weight: a leaf must rest on several pages.
 	ridge   = 1
 	minLeaf = 0.25

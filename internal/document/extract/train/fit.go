@@ -54,6 +54,7 @@ func Fit(examples []*Example) *classify.Model {
 	forests := [2]classify.Forest{fitForest(halves[0], 0, firstTrees, firstRate), fitForest(halves[1], 0, firstTrees, firstRate)}
 	for i, s := range states {
 		states[i].scores = forests[1-s.innerFold()%2].Refine(s.scene(), 0)
+		states[i].Example = s.weighedAt(states[i].scores)
 	}
 	m.First = append(forests[0], forests[1]...)
 	for i := range m.First {

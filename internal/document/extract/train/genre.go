@@ -10,7 +10,9 @@ import (
 
 const (
 	genreEpochs = 8
-	genreRate   = 2
+	genreRate   = 6
+	// rareBoost makes the other kinds heard among the articles, which are two pages in three.
+	rareBoost = 3
 )
 
 // genre returns the index of the sample's type. An unknown type counts as an article.
@@ -41,9 +43,13 @@ func fitGenres(examples []*Example) *classify.Genres {
 			}
 			errs := classify.Softmax(sums, scales[i])
 			errs[examples[i].genre()]--
+			step := rate * scales[i]
+			if examples[i].genre() != classify.Article {
+				step *= rareBoost
+			}
 			for _, t := range features[i] {
 				for k, err := range &errs {
-					weights[t][k] -= rate * scales[i] * err
+					weights[t][k] -= step * err
 				}
 			}
 		}

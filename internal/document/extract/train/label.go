@@ -22,6 +22,8 @@ const (
 	recallBias = 1.5
 	// The pages of a corpus smaller than fullCorpus weigh more, up to maxBoost times, so that it is heard.
 	fullCorpus, maxBoost = 300, 3
+	// minF1 keeps the stray blocks of a page that is wholly wrong from weighing nothing.
+	minF1 = 0.1
 	// snippetWeight is the weight of a block that holds a snippet.
 	snippetWeight = 0.06
 )
@@ -32,6 +34,10 @@ type Example struct {
 	page *classify.Page
 	// labels says how far each block is main content, from 0 to 1; weights, how much that matters.
 	labels, weights []float32
+	// With a reference text: its words, those of each block, and those of each block that it has.
+	reference   float32
+	sizes, hits []float32
+	boost       float32 // of its corpus
 }
 
 // Label labels the samples that there is something to learn from.
@@ -52,8 +58,9 @@ func Label(samples []*Sample) []*Example {
 			blocks[i] = words(strings.ToLower(page.Text(i)))
 		}
 		if s.Text == "" && e.labelBySnippets(blocks) || s.Text != "" && e.labelByText(blocks) {
+			e.boost = min(max(fullCorpus/sizes[s.Corpus], 1), maxBoost)
 			for i := range e.weights {
-				e.weights[i] *= min(max(fullCorpus/sizes[s.Corpus], 1), maxBoost)
+				e.weights[i] *= e.boost
 			}
 			examples = append(examples, e)
 		}
@@ -81,6 +88,7 @@ func (e *Example) labelByText(blocks [][]string) bool {
 	// The reference's words go first to the blocks that match best, in the best company, so that
 	// a menu entry or a teaser does not take the label of the heading that it repeats.
 	var found int
+	e.reference, e.sizes, e.hits = float32(len(reference)), make([]float32, len(blocks)), make([]float32, len(blocks))
 	for _, i := range byConfidence(covered) {
 		block, hits, fresh := blocks[i], 0, 0
 		for j := 2; j < len(block); j++ {
@@ -96,6 +104,7 @@ func (e *Example) labelByText(blocks [][]string) bool {
 			}
 		}
 		e.labels[i] = float32(hits) / float32(max(len(block), 1))
+		e.sizes[i], e.hits[i] = float32(len(block)), float32(hits)
 		found += hits
 	}
 	content := float32(len(reference)) + pageWeight
@@ -112,6 +121,30 @@ func (e *Example) labelByText(blocks [][]string) bool {
 		e.labels[i], e.weights[i] = lost/(lost+stray), min(lost+stray, maxWeight)
 	}
 	return 2*found > len(reference)
+}
+
+// weighedAt returns e with each block weighed by what a wrong verdict on it would cost the page's F1, given these scores.
+// A page that they get far wrong, often for its odd reference, then sways the next round less.
+func (e *Example) weighedAt(scores []float32) *Example {
+	if e.reference == 0 {
+		return e
+	}
+	var hits, kept float32
+	for i, score := range scores {
+		hits, kept = hits+score*e.hits[i], kept+score*e.sizes[i]
+	}
+	f1 := min(2*hits/(kept+e.reference), 1)
+	weighed := *e
+	weighed.labels, weighed.weights = make([]float32, len(scores)), make([]float32, len(scores))
+	for i, size := range e.sizes {
+		if size == 0 {
+			continue
+		}
+		share, label := 2*(size+blockWeight)/(kept+e.reference+pageWeight), e.hits[i]/size
+		lost, stray := label*share*(2-f1), (1-label)*share*max(f1, minF1)
+		weighed.labels[i], weighed.weights[i] = lost/(lost+stray), min(lost+stray, maxWeight)*e.boost
+	}
+	return &weighed
 }
 
 // cover marks the words that are in a trigram of the reference, or in a block that is one of its lines.
