@@ -176,7 +176,7 @@ func (d *Document) isStruck(n dom.ID) bool {
 	if tag := d.Tag(n); tag == atom.Del || tag == atom.S || tag == atom.Strike || d.looks[n].has(struck) {
 		return true
 	}
-	if size := d.TextSize(n); size == 0 || size > maxPrice {
+	if size := d.TextSize(n); size == 0 || size > maxPrice || !d.hasDigit(n) {
 		return false
 	}
 	for name, value := range d.Attrs(n) {

@@ -26,7 +26,7 @@ func (d *Document) Notes() []Note { return d.notes }
 
 // namesNote reports whether a class, a role or an address is that of a footnote or its mark.
 func namesNote(names string) bool {
-	if !str.ContainsAny(names, "ote", "fn", "ftn") {
+	if names == "" || !str.ContainsAny(names, "ote", "fn", "ftn") {
 		return false
 	}
 	return str.ContainsAny(strings.ToLower(names), "footnote", "foot-note", "endnote", "sidenote", "side-note", "marginnote", "margin-note", "noteref", "note-ref", "inline-note", "cite_note") ||
@@ -66,7 +66,9 @@ func (a *analyzer) findNote(n dom.ID, at *attributes) {
 		a.notes = append(a.notes, Note{mark, n})
 		a.looks[n] |= noted
 	}
-	if at.note || namesNote(at.class) || namesNote(at.role) || a.interrupts(n, at.class) {
+	// A block that shows, or a link to another page, is written the same whatever its class.
+	matters := a.looks[n].has(hidden) || !dom.IsBlock(a.Tag(n)) && (at.href == "" || a.TextSize(n) <= maxMark || strings.Contains(at.href, "#"))
+	if at.note || matters && (namesNote(at.class) || a.interrupts(n, at.class)) || namesNote(at.role) {
 		a.looks[n] |= noted
 	}
 	if size := a.TextSize(n); size == 0 || size > maxMarkup || at.href == "" && at.describedBy == "" {

@@ -14,6 +14,15 @@ import (
 
 const digits = "0123456789"
 
+func (d *Document) hasDigit(n dom.ID) bool {
+	for c := n; c < d.End(n); c++ {
+		if d.Tag(c) == dom.Text && strings.ContainsFunc(d.Source(c), unicode.IsDigit) {
+			return true
+		}
+	}
+	return false
+}
+
 // countNumbers returns how many numbers the text of n holds.
 func (d *Document) countNumbers(n dom.ID) int {
 	count := 0

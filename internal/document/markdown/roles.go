@@ -33,7 +33,8 @@ type attributes struct {
 	class, id, role, href, style string
 	describedBy                  string // the id of what it reveals
 	hidden, toggle, unspoken     bool
-	note, tex, protected         bool // it has an attribute of a footnote, of a formula, or of Cloudflare's
+	// It has an attribute of a footnote, a formula, a diagram, or text that Cloudflare encodes.
+	note, tex, diagram, protected bool
 }
 
 func (a *analyzer) attributes(n dom.ID) attributes {
@@ -62,7 +63,10 @@ func (a *analyzer) attributes(n dom.ID) attributes {
 		case "name":
 			at.id = cmp.Or(at.id, v)
 		case "rel", "epub:type", "data-type":
-			at.note = at.note || namesNote(v)
+			at.note = at.note || name != "rel" && namesNote(v) || v == "footnote"
+			at.diagram = at.diagram || v == "mermaid"
+		case "data-mermaid":
+			at.diagram = true
 		case "data-footnote", "data-footnote-ref", "data-footnote-id", "data-footnotes", "data-note", "data-fn":
 			at.note = true
 		case "data-cfemail":
@@ -114,7 +118,7 @@ func (a *analyzer) role(n dom.ID) Role {
 	case a.looks[n].has(hidden) && !a.canBeShown(n, at), a.isInterface(n, at, hint):
 		return Omitted
 	case tag == atom.Pre, tag == atom.Xmp, tag == atom.Listing, hint == hintCode, tag == atom.Code && a.isCodeBlock(n),
-		a.looks[n].has(keepsSpaces|monospace) && a.isStyledCode(n), a.isDiagram(n):
+		a.looks[n].has(keepsSpaces|monospace) && a.isStyledCode(n), (at.diagram || tag == dom.Custom || strings.Contains(at.class, "ermaid")) && a.isDiagram(n):
 		return Code
 	case tag == atom.Table && a.isDataTable(n, at.role):
 		return Table
@@ -175,7 +179,7 @@ func (a *analyzer) roleByTag(n dom.ID, tag atom.Atom) (Role, bool) {
 // canBeShown reports whether a hidden element is content that a click or a script reveals.
 func (a *analyzer) canBeShown(n dom.ID, at attributes) bool {
 	size := a.TextSize(n)
-	if a.isNoteText(n) {
+	if a.isNoteText(n) || size > maxMark && namesNote(a.Attr(a.Parent(n), "class")) {
 		return true
 	}
 	if at.id != "" && a.controlled[at.id] || at.role == "region" || size > maxNotice && 2*size > a.TextSize(dom.Root) {

@@ -326,7 +326,7 @@ func (p *Page) describeNames(e *Element, value string, limit int32) {
 			name, words = hashStart, 0
 		}
 	}
-	if str.ContainsAny(value, "entry-content", "post-content", "article-body", "articleBody", "article-content", "post-body", "article__body") {
+	if str.ContainsAny(value, "-content", "ody") && str.ContainsAny(value, "entry-content", "post-content", "article-body", "articleBody", "article-content", "post-body", "article__body") {
 		e.zone |= InBody
 	}
 }

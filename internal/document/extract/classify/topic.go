@@ -62,6 +62,9 @@ func topicOf(word string) topic {
 
 // hidesByClass reports whether a class is one by which frameworks hide an element, on some screens or on all.
 func hidesByClass(class string) bool {
+	if !strings.Contains(class, "hid") && !strings.Contains(class, "d-none") {
+		return false
+	}
 	for name := range strings.FieldsSeq(class) {
 		if name == "hidden" || name == "hide" || name == "d-none" || name == "is-hidden" || name == "u-hidden" || strings.HasSuffix(name, ":hidden") {
 			return true
