@@ -34,7 +34,10 @@ func (d *Document) set(got document.Result, noLinks bool) {
 		d.Stats.RawTokens, d.Stats.RawEstimated = tokens.Sample(got.Markup)
 	}
 	if got.Format == document.Markdown && noLinks {
-		d.Stats.RawTokens, d.Text = tokens.Count(d.Text), dropLinks(d.Text)
+		d.Stats.RawTokens = tokens.Count(d.Text)
+	}
+	if noLinks && (got.Format == document.Markdown || got.Format == document.Notebook) {
+		d.Text = dropLinks(d.Text)
 	}
 
 	notes, body := noteLines(got.Notes), d.Text

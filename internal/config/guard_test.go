@@ -58,8 +58,8 @@ func TestClientsOwnKeysStayWarnings(t *testing.T) {
 }
 
 func TestAnAccidentIsNotAConfigWithNothingInIt(t *testing.T) {
-	if _, err := Parse("c.json", []byte("null\n")); err == nil {
-		t.Error("null was accepted")
+	if cfg, err := Parse("c.json", []byte("null\n")); err != nil || len(cfg.Warnings) != 1 {
+		t.Errorf("null at start gave %v, and want a warning", err)
 	}
 	if c, err := Parse("c.json", nil); err != nil || len(c.Warnings) != 1 {
 		t.Errorf("an empty file gave %v, want a warning", err)

@@ -74,7 +74,7 @@ func Parse(path string, data []byte) (*Config, error) {
 	}
 	d := newDecoder(path, data)
 	if root.Value.Kind() == 'n' {
-		return nil, d.errorf("", "the whole config is null; want an object in { }")
+		d.warnings = append(d.warnings, path+" is null, so it sets no servers, roles or auth; write {} if that is meant")
 	}
 	if err := d.decode("", root, reflect.ValueOf(c).Elem(), ""); err != nil {
 		return nil, err

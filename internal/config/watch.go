@@ -61,8 +61,8 @@ func (w *Watcher) load(old *Config) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		return nil, fmt.Errorf("%s is empty; write the config again", w.path)
+	if text := string(bytes.TrimSpace(data)); text == "" || text == "null" {
+		return nil, fmt.Errorf("%s is empty or null; write the config again", w.path)
 	}
 	next, err := Parse(w.path, data)
 	if err != nil {

@@ -151,6 +151,7 @@ type Engine struct {
 	// Searches that name the same session take turns, so that it is made once.
 	turns       [64]sync.Mutex
 	firstSearch sync.Once
+	shapes      shapes
 
 	mu     sync.Mutex
 	tools  *catalog.Snapshot

@@ -45,6 +45,8 @@ type Found struct {
 	Loaded    bool            `json:"loaded"`
 	Schema    json.RawMessage `json:"schema,omitempty"`
 	Signature string          `json:"signature,omitempty"`
+	// Returns is the type of its results, for a tool that was asked for by name.
+	Returns string `json:"returns,omitempty"`
 }
 
 // A Mention is a weaker hit.
@@ -74,7 +76,11 @@ func (v *View) Search(ctx context.Context, q Query) *Reply {
 		t := v.Tools.Tools[hit.Doc]
 		switch schema := t.Schema(); chosen.place(i, len(schema)) {
 		case inTools:
-			reply.Tools = append(reply.Tools, v.found(s, t, schema, q.Refresh || i < r.named && !cfg.FullDetail))
+			found := v.found(s, t, schema, q.Refresh || i < r.named && !cfg.FullDetail)
+			if i < r.named {
+				found.Returns = v.returns(t)
+			}
+			reply.Tools = append(reply.Tools, found)
 			v.instruct(s, t, reply)
 		case inMore:
 			reply.More = append(reply.More, Mention{t.Name, str.ClipChars(t.Summary(), maxMentionChars)})

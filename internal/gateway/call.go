@@ -110,6 +110,9 @@ func (v *visit) invoke(ctx context.Context, call Call) (Result, error) {
 		outcome = Failed
 	}
 	view.Tally.Call(tool.Name, time.Since(forwarded), outcome == Failed)
+	if outcome == OK && result.Tool != nil {
+		noteShape(view, tool, result.JSON)
+	}
 	v.noteFarResult(ctx, tool, result.JSON)
 	v.observe(tool.Name, outcome, start)
 	return result, err

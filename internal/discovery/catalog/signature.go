@@ -21,7 +21,7 @@ const (
 func (t *Tool) Signature() string {
 	var first, rest []string
 	for _, p := range t.properties {
-		if kind := typeName(p.Value, maxTypeDepth); slices.Contains(t.required, p.Key) {
+		if kind := (speller{}).spell(p.Value, maxTypeDepth); slices.Contains(t.required, p.Key) {
 			first = append(first, p.Key+": "+kind)
 		} else {
 			rest = append(rest, p.Key+"?: "+kind)
@@ -31,10 +31,20 @@ func (t *Tool) Signature() string {
 	return t.Name + "(" + str.ClipChars(params, maxSignatureRunes) + ")"
 }
 
-func typeName(raw json.RawMessage, depth int) string {
+// A speller writes schemas as types. With the root that references point into, it spells objects out.
+type speller struct{ root json.RawMessage }
+
+func listOf(item string) string {
+	if strings.Contains(item, "|") {
+		item = "(" + item + ")"
+	}
+	return item + "[]"
+}
+
+func (s speller) spell(raw json.RawMessage, depth int) string {
 	schema := rawjson.ObjectOf(raw)
 	var options []string
-	switch enum := schema.Array("enum"); {
+	switch enum, members := schema.Array("enum"), s.members(schema, depth); {
 	case depth == 0:
 	case schema.Has("const"):
 		return string(schema.Get("const"))
@@ -43,11 +53,11 @@ func typeName(raw json.RawMessage, depth int) string {
 			options = append(options, string(v))
 		}
 	case schema.Text("type") == "array":
-		item := typeName(schema.Get("items"), depth-1)
-		if strings.Contains(item, "|") {
-			item = "(" + item + ")"
-		}
-		return item + "[]"
+		return listOf(s.spell(schema.Get("items"), depth-1))
+	case members != "":
+		return "{" + members + "}"
+	case s.target(schema.Text("$ref")) != nil && depth > 1:
+		return s.spell(s.target(schema.Text("$ref")), depth-1)
 	case schema.Text("type") != "":
 		return schema.Text("type")
 	case schema.Text("$ref") != "":
@@ -58,7 +68,7 @@ func typeName(raw json.RawMessage, depth int) string {
 			options = append(options, rawjson.String(v))
 		}
 		for _, v := range append(schema.Array("anyOf"), schema.Array("oneOf")...) {
-			options = append(options, typeName(v, depth-1))
+			options = append(options, s.spell(v, depth-1))
 		}
 	}
 	if len(options) == 0 {
