@@ -129,5 +129,5 @@ func (a *app) elicit(raw json.RawMessage) json.RawMessage {
 }
 
 func (a *app) resultCommands() []*cobra.Command {
-	return []*cobra.Command{a.callCommand(), a.shrinkCommand(), a.resultCommand(), a.hookCommand()}
+	return []*cobra.Command{a.callCommand(), a.scriptCommand(), a.shrinkCommand(), a.resultCommand(), a.hookCommand()}
 }

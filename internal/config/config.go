@@ -25,6 +25,7 @@ type Config struct {
 	Session     Session             `json:"session" doc:"Search sessions."`
 	Results     Results             `json:"results" doc:"Big results."`
 	Pack        Pack                `json:"pack" doc:"The pack tools."`
+	Scripts     Scripts             `json:"scripts" doc:"run_script."`
 	Usage       Usage               `json:"usage" doc:"Usage analytics."`
 	Store       string              `json:"store" doc:"A redis:// or rediss:// URL. The default is embedded SQLite."`
 	Auth        Auth                `json:"auth" guard:"true" doc:"Who may call over HTTP."`
@@ -75,6 +76,18 @@ type Pack struct {
 	AllowDirs    []string `json:"allowDirs" doc:"Folders in which the pack tool may read any file."`
 	AllowPrivate bool     `json:"allowPrivate" doc:"Lets callers over HTTP fetch loopback and private addresses."`
 	Engine       string   `json:"engine" enum:"builtin,ctxpack" doc:"ctxpack runs an installed ctxpack in place of the built-in engine."`
+	// Render is empty unless the file sets it, since its default depends on who calls.
+	Render               string `json:"render" enum:"auto,always,off" doc:"When a page is rendered in a browser. The default is auto, and off over HTTP."`
+	RenderWithoutSandbox bool   `json:"renderWithoutSandbox" doc:"Lets the browser run without its sandbox, as it must for root."`
+}
+
+// Scripts holds the settings of run_script.
+type Scripts struct {
+	// Enabled is nil unless the file sets it, since its default depends on who calls.
+	Enabled  *bool         `json:"enabled" guard:"true" doc:"Whether run_script is offered. By default it is, under expose: lazy and not over HTTP."`
+	Timeout  time.Duration `json:"timeout" min:"1" doc:"How long a script may run, less the time in which the user is asked."`
+	MaxCalls int           `json:"maxCalls" min:"1" doc:"The most calls that one script makes."`
+	MemoryMB int           `json:"memoryMB" min:"1" doc:"The most memory that one script's values take."`
 }
 
 // Usage holds the settings of usage analytics.
@@ -147,6 +160,7 @@ func Default() *Config {
 		Session: Session{TTL: 2 * time.Hour},
 		Results: Results{MaxTokens: 8000, TTL: day, MaxMB: 512},
 		Pack:    Pack{Enabled: true, Engine: "builtin"},
+		Scripts: Scripts{Timeout: time.Minute, MaxCalls: 200, MemoryMB: 256},
 		Usage:   Usage{Enabled: true, RecordQueries: true, Retention: 90 * day},
 		Auth:    Auth{OIDC: OIDC{RoleClaim: "role"}},
 		HTTP:    HTTP{ReadTimeout: 10 * time.Second, DrainTimeout: 30 * time.Second},

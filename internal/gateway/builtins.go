@@ -10,9 +10,13 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/gateway/packtools"
+	"github.com/mcpack-dev/mcpack/internal/gateway/script"
 	"github.com/mcpack-dev/mcpack/internal/results"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
+
+// ownPrefix goes before the name of a tool of ours that a server's tool answers to.
+const ownPrefix = "mcpack__"
 
 // A builtin is a tool that the gateway answers itself.
 type builtin struct {
@@ -54,8 +58,12 @@ func (g *Gateway) builtinsOf(s *setup) (map[string]builtin, error) {
 
 // ownDefinitions lists the built-in tools that are neither in the catalogue nor the engine's.
 func (s *setup) ownDefinitions(view *discovery.View) (defs []json.RawMessage) {
-	if s.storesResults() && !view.Shadows(discovery.ReadResultTool) {
+	if len(s.backends) > 0 && s.storesResults() && !view.Shadows(discovery.ReadResultTool) {
 		defs = append(defs, results.Definition())
+	}
+	if name := s.scriptName(view); name != "" {
+		named := rawjson.Object{{Key: "name", Value: rawjson.Quote(name)}}
+		defs = append(defs, append(named, rawjson.ObjectOf(script.Definition())...).JSON())
 	}
 	return defs
 }

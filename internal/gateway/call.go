@@ -45,7 +45,7 @@ type Call struct {
 // A Result is a call's result, whole.
 type Result struct {
 	JSON json.RawMessage
-	// Tool is what gave it. It is nil for a refusal, a question, a task, a search and a read.
+	// Tool is what gave it. It is nil for a refusal, a question, a task, a search, a read and a script.
 	Tool *catalog.Tool
 }
 
@@ -76,6 +76,9 @@ func (g *Gateway) Invoke(ctx context.Context, caller Caller, call Call) (Result,
 func (v *visit) invoke(ctx context.Context, call Call) (Result, error) {
 	if own, ok := v.setup.builtins[call.Name]; ok && own.tool == nil && !v.view().Shadows(call.Name) {
 		return own.run(ctx, v, call)
+	}
+	if v.meansScript(ctx, call.Name) {
+		return v.runScript(ctx, call)
 	}
 	start := time.Now()
 	view, tool, refusal := v.resolve(ctx, call.Call)
@@ -145,7 +148,7 @@ func (v *visit) checkMirrors(tool *catalog.Tool, call Call) *rpc.Error {
 
 func (v *visit) forward(ctx context.Context, tool *catalog.Tool, call Call) (Result, error) {
 	if tool.Builtin {
-		return v.setup.builtins[tool.Name].run(ctx, v, call)
+		return v.setup.builtins[strings.TrimPrefix(tool.Name, ownPrefix)].run(ctx, v, call)
 	}
 	b := v.setup.backend(tool.Server)
 	req := v.request(rpc.CallTool, call.Params.With("name", rawjson.Quote(tool.Original)).With("arguments", call.Arguments))
@@ -158,7 +161,7 @@ func (v *visit) forward(ctx context.Context, tool *catalog.Tool, call Call) (Res
 	if tool.TaskSupport == "required" {
 		to.send = b.runTask
 	}
-	req.Params, req.Capabilities = req.Params.Without("task"), withoutTasks(req.Capabilities)
+	req.Params, req.Capabilities = req.Params.Without("task"), withoutExtensions(req.Capabilities, rpc.TasksExtension)
 	raw, err := call.dialogue.relay(ctx, to, req)
 	return Result{raw, tool}, err
 }

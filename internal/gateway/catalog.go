@@ -34,13 +34,14 @@ func (s *setup) catalog() *discovery.Catalog {
 	parsing.Wait()
 	if s.current == nil || changed.Load() {
 		var tools []*catalog.Tool
-		for _, own := range s.builtins {
-			if own.tool != nil {
-				tools = append(tools, own.tool)
-			}
-		}
 		for _, b := range s.backends {
 			tools = append(tools, b.tools...)
+		}
+		theirs := tools
+		for _, own := range s.builtins {
+			if own.tool != nil {
+				tools = append(tools, s.yielding(own.tool, theirs))
+			}
 		}
 		next.Tools = catalog.New(tools)
 	} else {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/gateway/script"
 	"github.com/mcpack-dev/mcpack/internal/gateway/trust"
 	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
 	"github.com/mcpack-dev/mcpack/internal/relay/process"
@@ -56,6 +57,7 @@ type Gateway struct {
 	log      *slog.Logger
 	usage    *usage.Recorder
 	shrinker *results.Shrinker
+	scripts  *script.Runner
 	keeper   trust.Keeper
 
 	setup      atomic.Pointer[setup]
@@ -82,7 +84,7 @@ func New(cfg *config.Config, opts Options) (*Gateway, error) {
 	if opts.WorkDir == "" {
 		opts.WorkDir, _ = os.Getwd() // without one, relative paths fail alike
 	}
-	g := &Gateway{opts: opts, log: opts.Log, shrinker: results.New(opts.Store, opts.Log), keeper: Keeper(cfg, opts.Dirs, opts.Store), closing: make(chan struct{})}
+	g := &Gateway{opts: opts, log: opts.Log, shrinker: results.New(opts.Store, opts.Log), scripts: script.NewRunner(), keeper: Keeper(cfg, opts.Dirs, opts.Store), closing: make(chan struct{})}
 	if !opts.Unrecorded {
 		g.usage = usage.NewRecorder(opts.Store, opts.Log)
 	}

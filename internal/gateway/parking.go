@@ -18,7 +18,8 @@ const (
 	// questionKey names the one question of a parked call's round.
 	questionKey = "question"
 	// maxParked bounds one owner's waiting calls, which no request limit counts.
-	maxParked = 256
+	maxParked     = 256
+	tooManyParked = "too many of your calls are waiting for answers, so this one was cancelled"
 )
 
 // A parkedCall lets a legacy server, which asks in the middle of a call, talk to
@@ -116,7 +117,7 @@ func (d *rounds) parkOrSend(ctx context.Context, to route, req *upstream.Request
 	result = inputRequired(nil, questionKey, p.open.method, p.open.params).JSON()
 	if parked = d.parked.put(d.req.Owner, p); parked == "" {
 		p.cancel()
-		return nil, "", to.failure("too many of your calls are waiting for answers, so this one was cancelled")
+		return nil, "", to.failure(tooManyParked)
 	}
 	return result, parked, nil
 }

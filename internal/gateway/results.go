@@ -17,10 +17,18 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
+// wholeKey, in a request's _meta, says that a script of another mcpack reads the result.
+const wholeKey = "mcpack/whole"
+
+// wantsWhole reports whether the caller is a script, which parses what it gets.
+// Codex's cut for themselves what they print.
+func (v *visit) wantsWhole() bool {
+	return v.meta.Bool(wholeKey) || strings.HasPrefix(v.meta.Text("callId"), "exec-")
+}
+
 // shrink replaces a big result by a preview, where it is the model that reads it.
 func (v *visit) shrink(ctx context.Context, tool *catalog.Tool, call discovery.Call, raw json.RawMessage) json.RawMessage {
-	// Codex's scripts parse what they get, and cut for themselves what they print.
-	if strings.HasPrefix(v.meta.Text("callId"), "exec-") {
+	if v.wantsWhole() {
 		return raw
 	}
 	if call.Via != "" || !discovery.ShowsApps(v.caller.Capabilities) {
@@ -45,6 +53,7 @@ func (v *visit) shrink(ctx context.Context, tool *catalog.Tool, call discovery.C
 func (v *visit) preview(ctx context.Context, tool *catalog.Tool, call discovery.Call, raw json.RawMessage) json.RawMessage {
 	out := v.shrinker.Shrink(ctx, results.Call{
 		Owner: v.caller.Owner, Name: tool.Name, Tool: tool.Original, Description: tool.Description, Arguments: call.Arguments, Budget: v.setup.budget(tool),
+		Script: v.listedScript(),
 	}, raw)
 	if out.ID != "" {
 		tally := v.view().Tally
@@ -84,14 +93,7 @@ func readResult(ctx context.Context, v *visit, call Call) (Result, error) {
 		call.Name = reader
 		return v.invoke(ctx, call)
 	}
-	permitted := func(name string) bool {
-		if !v.setup.roles.Configured() {
-			return true
-		}
-		view, err := v.viewWith(ctx, name) // another replica may have made the result
-		return err == nil && view.Tools.Lookup(name) != nil
-	}
-	out := v.shrinker.Read(ctx, v.caller.Owner, call.Arguments, permitted, v.setup.cfg.Results.MaxTokens)
+	out := v.shrinker.Read(ctx, v.caller.Owner, call.Arguments, v.mayRead(ctx), v.setup.cfg.Results.MaxTokens)
 	tally := v.view().Tally
 	tally.Add(usage.Reads, "", 1)
 	tally.Add(usage.ReadTokens, "", out.SentTokens)
@@ -103,10 +105,26 @@ func readResult(ctx context.Context, v *visit, call Call) (Result, error) {
 	return Result{JSON: out.Result}, nil
 }
 
+// mayRead returns whether the caller may read what a tool of some name gave.
+func (v *visit) mayRead(ctx context.Context) func(tool string) bool {
+	return func(name string) bool {
+		if !v.setup.roles.Configured() || name == outputOf(v.role()) {
+			return true
+		}
+		view, err := v.viewWith(ctx, name) // another replica may have made the result
+		return err == nil && view.Tools.Lookup(name) != nil
+	}
+}
+
+// farID returns the id under which an upstream mcpack has stored a result, if it has.
+func farID(result json.RawMessage) string {
+	return rawjson.ObjectOf(rawjson.Field(result, "_meta")).Object("mcpack/result").Text("id")
+}
+
 // noteFarResult remembers a result that an upstream mcpack has stored. Its
 // preview tells the model to call read_result, which then means that server's.
 func (v *visit) noteFarResult(ctx context.Context, tool *catalog.Tool, result json.RawMessage) {
-	if id, b := rawjson.ObjectOf(rawjson.Field(result, "_meta")).Object("mcpack/result").Text("id"), v.setup.backend(tool.Server); id != "" && b != nil {
+	if id, b := farID(result), v.setup.backend(tool.Server); id != "" && b != nil {
 		reader := discovery.WrappedName(b.prefix + discovery.ReadResultTool)
 		_ = v.opts.Store.PutRecord(ctx, v.caller.Owner, farKey(id), []byte(reader), v.setup.cfg.Results.TTL) // the tool can still be called by that name
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
-	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
 	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 )
@@ -22,12 +21,12 @@ import (
 // A setup is all that follows from one version of the config. A request uses
 // one setup from start to end.
 type setup struct {
-	cfg      *config.Config
-	engine   *discovery.Engine
-	roles    policy.Roles
-	confirm  policy.Set
+	cfg    *config.Config
+	engine *discovery.Engine
+	rules
 	backends []*backend // by name
 	builtins map[string]builtin
+	script   *catalog.Tool // nil if scripts are off
 	semantic *semanticIndex
 	// transparent says that the one server is listed whole under its own names.
 	transparent bool
@@ -92,16 +91,12 @@ func (g *Gateway) retire(s *upstream.Server) {
 }
 
 func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
-	roles, rolesErr := policy.NewRoles(cfg.Roles)
-	pinned, pinnedErr := policy.NewSet(cfg.Pinned)
-	confirm, confirmErr := policy.NewSet(cfg.Confirm)
-	if err := cmp.Or(rolesErr, pinnedErr, confirmErr, roles.Check(cfg.DefaultRole)); err != nil {
-		return nil, err
-	}
-	s := &setup{cfg: cfg, roles: roles, confirm: confirm, changes: &g.changes}
+	s := &setup{cfg: cfg, changes: &g.changes}
 	s.transparent = g.opts.Wrap && g.opts.VerbatimNames && cfg.Expose == string(discovery.All)
-	var err error
-	if s.builtins, err = g.builtinsOf(s); err != nil {
+	var builtinsErr, rulesErr error
+	s.builtins, builtinsErr = g.builtinsOf(s)
+	s.rules, rulesErr = newRules(cfg, s.builtins)
+	if err := cmp.Or(rulesErr, builtinsErr, s.roles.Check(cfg.DefaultRole)); err != nil {
 		return nil, err
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(cfg.MCPServers)), func(name string) bool { return !g.offers(cfg.MCPServers[name]) })
@@ -111,10 +106,11 @@ func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
 		loading.Go(func() { s.backends[i] = g.newBackend(s, name, old.backend(name)) })
 	}
 	loading.Wait()
+	s.script = g.scriptTool(cfg, len(names))
 	engine := discovery.Config{
-		Expose: discovery.Expose(cfg.Expose), Roles: roles, Pinned: pinned, MaxResults: cfg.Search.MaxResults, FullDetail: cfg.Search.Detail == "full",
+		Expose: discovery.Expose(cfg.Expose), Roles: s.roles, Pinned: s.pinned, MaxResults: cfg.Search.MaxResults, FullDetail: cfg.Search.Detail == "full",
 		Sessions: g.opts.Store, SessionTTL: cfg.Session.TTL, RecordQueries: cfg.Usage.RecordQueries, Log: g.log, VerbatimNames: g.opts.VerbatimNames,
-		Shrinks: func(t *catalog.Tool) bool { return s.budget(t) > 0 },
+		Own: s.ownDefinitions, Shrinks: func(t *catalog.Tool) bool { return s.budget(t) > 0 },
 	}
 	if cfg.Usage.Enabled {
 		engine.Usage = g.usage
@@ -122,7 +118,6 @@ func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
 	if len(s.backends) == 0 {
 		engine.Expose = discovery.All // a search would cost more than the few tools that it hides
 	} else {
-		engine.Own = s.ownDefinitions
 		if s.semantic = g.newSemanticIndex(cfg.Search, old.semantic); s.semantic != nil {
 			engine.Semantic, engine.SemanticRequired = s.semantic.Index, cfg.Search.Semantic == "on"
 			if s.semantic.local != nil && !g.opts.ManyClients {
@@ -131,8 +126,8 @@ func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
 		}
 	}
 	s.engine = discovery.New(engine)
-	s.listNeedsTools = engine.Expose == discovery.All || roles.Configured() || engine.Expose == discovery.Lazy &&
-		slices.ContainsFunc(s.backends, func(b *backend) bool { return b.mayHavePinned(pinned) })
+	s.listNeedsTools = engine.Expose == discovery.All || s.roles.Configured() || engine.Expose == discovery.Lazy &&
+		slices.ContainsFunc(s.backends, func(b *backend) bool { return b.mayHavePinned(s.pinned) })
 	return s, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -56,9 +57,9 @@ func (v *visit) takesTask(tool *catalog.Tool, call Call) bool {
 	return tool.TaskSupport != "" && call.Params.Has("task")
 }
 
-func withoutTasks(capabilities rawjson.Object) rawjson.Object {
-	if extensions := capabilities.Object("extensions"); extensions.Has(rpc.TasksExtension) {
-		return capabilities.With("extensions", extensions.Without(rpc.TasksExtension).JSON())
+func withoutExtensions(capabilities rawjson.Object, names ...string) rawjson.Object {
+	if extensions := capabilities.Object("extensions"); slices.ContainsFunc(names, extensions.Has) {
+		return capabilities.With("extensions", extensions.Without(names...).JSON())
 	}
 	return capabilities
 }

@@ -38,10 +38,12 @@ type plan struct {
 	// links is the resource links that are sent as they are, unless linksStored is set.
 	links       string
 	linksStored bool
+	// script is the caller's tool for scripts, or empty.
+	script string
 }
 
 func newPlan(r *result, call Call, budget int) *plan {
-	p := &plan{record: record{Tool: call.Name, Budget: budget}}
+	p := &plan{record: record{Tool: call.Name, Budget: budget}, script: call.Script}
 	// Even at a token a byte, the extra block leaves most of the budget.
 	extraBytes := min(budget/4, maxExtraBytes)
 	main, structured := r.text, r.structured
@@ -120,7 +122,7 @@ func (p *plan) preview(id string, via reader) reply {
 	return r
 }
 
-// remark names the parts that the model would not know of.
+// remark names the parts, and the way to them, that the model would not know of.
 func (p *plan) remark(id string) string {
 	var remark string
 	if p.hidden {
@@ -128,6 +130,9 @@ func (p *plan) remark(id string) string {
 	}
 	if _, ok := p.record.part(linksPart); ok {
 		remark += fmt.Sprintf(" Its resource links are left out, and are under id %q.", id+string(linksPart))
+	}
+	if p.script != "" {
+		remark += fmt.Sprintf(" To compute on all of it or pass it to a tool, use await result(id) in %s.", p.script)
 	}
 	return strings.TrimSpace(remark)
 }

@@ -77,6 +77,8 @@ type Call struct {
 	Arguments   json.RawMessage
 	// Budget is the most tokens that a reply may hold. 0 turns shrinking off.
 	Budget int
+	// Script names the tool that runs scripts, if the caller has one. A preview's note points to it.
+	Script string
 }
 
 // An Outcome is the result to send.
