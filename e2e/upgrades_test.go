@@ -1,10 +1,10 @@
-//go:build integration
+//go:build integration && linux
 
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
-	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,7 +17,8 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/testkit/netns"
 )
 
-var releases = flag.String("releases", "../.ci/node/node_modules", "a node_modules with releases of servers as upgrade-NAME-1, upgrade-NAME-2 and so on")
+// releases is a node_modules with releases of servers, as upgrade-NAME-1, upgrade-NAME-2 and so on.
+var releases = cmp.Or(os.Getenv("MCPACK_TEST_RELEASES"), "../.ci/node/node_modules")
 
 // mainOf returns the script that a package installs as its program.
 func mainOf(t *testing.T, dir string) string {
@@ -35,9 +36,9 @@ func TestAnOrdinaryUpgradeTakesNoToolAway(t *testing.T) {
 	if !netns.Enter(t) {
 		return
 	}
-	firsts, _ := filepath.Glob(filepath.Join(*releases, "upgrade-*-1"))
+	firsts, _ := filepath.Glob(filepath.Join(releases, "upgrade-*-1"))
 	if len(firsts) < 3 {
-		t.Fatalf("%s has releases of %d servers; .ci/run installs three", *releases, len(firsts))
+		t.Fatalf("%s has releases of %d servers; .ci/run installs three", releases, len(firsts))
 	}
 	for _, first := range firsts {
 		versions, _ := filepath.Glob(strings.TrimSuffix(first, "1") + "?")

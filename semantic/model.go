@@ -14,7 +14,7 @@ import (
 )
 
 // DefaultModel is the model that [Local] runs unless it is told another:
-// sentence-transformers/all-MiniLM-L6-v2, which is 91 MB and reads English.
+// sentence-transformers/all-MiniLM-L6-v2, which reads English.
 const DefaultModel = hub.DefaultRepo
 
 // ErrNoModel means that a model has not been downloaded.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpack-dev/mcpack/internal/search/hub"
 	"github.com/mcpack-dev/mcpack/semantic"
 )
 
@@ -26,7 +27,7 @@ func (a *app) modelCommand() *cobra.Command {
 A download that was cut off is resumed, and a damaged file is fetched again.
 
 MODEL is OWNER/NAME, or a folder to check. The default is the config's search.model,
-or else ` + semantic.DefaultModel + ` (91 MB).
+or else ` + semantic.DefaultModel + ` (` + hub.DefaultSize() + `).
 
 HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN and HF_HUB_OFFLINE apply.`,
 		Args: cobra.MaximumNArgs(1),

@@ -1,5 +1,7 @@
 package hub
 
+import "strconv"
+
 // DefaultRepo is the model that ranking is tuned and measured with.
 const DefaultRepo = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -26,4 +28,13 @@ func SentenceTransformer(repo string) Model {
 		{Name: "config_sentence_transformers.json", Optional: true},
 		{Name: "model.safetensors"},
 	}}
+}
+
+// DefaultSize says how large a download the default model is.
+func DefaultSize() string {
+	var size int64
+	for _, f := range SentenceTransformer(DefaultRepo).Files {
+		size += f.Size
+	}
+	return strconv.FormatInt(size/1e6, 10) + " MB"
 }
