@@ -85,7 +85,9 @@ func TestWindows(t *testing.T) {
 	w.build(t, "./testdata/argv", tools+`\argv.exe`)
 	w.write(t, tools+`\server.cmd`, []byte("@echo off\r\n\"%~dp0argv.exe\" %*\r\n"))
 
-	t.Run("demo", func(t *testing.T) { contains(t, w.run(t, "demo"), "search_tools", `"status":"succeeded"`, "# Rate limits") })
+	t.Run("demo", func(t *testing.T) {
+		contains(t, w.run(t, "demo"), "search_tools", `"status":"succeeded"`, "# Rate limits")
+	})
 
 	t.Run("init and undo", func(t *testing.T) {
 		const path = windowsUser + `\AppData\Roaming\Claude\claude_desktop_config.json`
