@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -60,11 +61,16 @@ func (f Files) GetRecord(_ context.Context, _, key string) ([]byte, error) {
 	return data, err
 }
 
+// swapping lines up this process's own writers, which would otherwise poll the lock file against each other.
+var swapping sync.Mutex
+
 // SwapRecord implements [Keeper].
 func (f Files) SwapRecord(ctx context.Context, owner, key string, old, value []byte) (swapped bool, err error) {
 	const patience = 5 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	swapping.Lock()
+	defer swapping.Unlock()
 	err = safefile.Locked(ctx, f.path(keyPrefix+".lock"), func() error {
 		current, err := f.GetRecord(ctx, owner, key)
 		if err != nil || !bytes.Equal(current, old) {
