@@ -26,7 +26,11 @@ func servers(flags []string, names ...string) obj {
 func TestSearchThenCall(t *testing.T) {
 	eachPairing(t, func(t *testing.T, m mode, flags []string) {
 		c := newHome(t, servers(append(flags, "-instructions", "Mind the gap."), "shop")).connect(m)
-		equal(t, c.toolNames(), "search_tools call_tool call_readonly_tool read_result pack")
+		scripts := " run_script"
+		if m.http {
+			scripts = ""
+		}
+		equal(t, c.toolNames(), "search_tools call_tool call_readonly_tool read_result"+scripts+" pack")
 
 		first := c.search("find an order")
 		equal(t, first.TotalAvailable, testserver.Tools+4)
@@ -69,7 +73,7 @@ func TestExposeModes(t *testing.T) {
 	equal(t, h.connect(mode{}, "serve", "--expose", "search").toolNames(), "search_tools")
 	contains(t, h.connect(mode{}, "serve", "--expose", "all").toolNames(), "read_result a__ask a__big", "stats")
 	c := h.connect(mode{})
-	equal(t, c.toolNames(), "search_tools call_tool call_readonly_tool read_result a__strict")
+	equal(t, c.toolNames(), "search_tools call_tool call_readonly_tool read_result run_script a__strict")
 	lacks(t, string(c.result(rpc.ListTools, nil).JSON()), "outputSchema")
 }
 
@@ -78,7 +82,7 @@ func TestWrapKeepsNames(t *testing.T) {
 	h := newHome(t, obj{})
 	extra := h.write("tools.json", `[{"name":"search_tools","inputSchema":{"type":"object"}}]`)
 	c := h.connect(mode{}, "wrap", "--", program(testserver.Name), "-tools", extra)
-	equal(t, c.toolNames(), "search_tools call_tool call_readonly_tool read_result")
+	equal(t, c.toolNames(), "search_tools call_tool call_readonly_tool read_result run_script")
 	equal(t, c.search("erase the disk").Tools[0].Name, "wipe")
 	contains(t, c.call("call_tool", callOf("upstream__search_tools", nil)), `"name":"search_tools"`)
 	equal(t, c.failure("pack", obj{}), "Unknown tool: pack")

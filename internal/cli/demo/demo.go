@@ -1,5 +1,5 @@
 // Package demo shows the product in a few seconds, offline: a real MCP client
-// finds and calls the example payments server's tools, and a page is packed.
+// finds and calls the example payments server's tools, a script runs, and a page is packed.
 // Every figure that it prints is measured on the way.
 package demo
 
@@ -62,12 +62,16 @@ func Run(ctx context.Context, out io.Writer) error {
 	if a.err != nil {
 		return a.err
 	}
+	direct, scripted, err := runScript(ctx, out, session)
+	if err != nil {
+		return err
+	}
 
 	doc, err := pack.Content(ctx, page, nil)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(out, "\n5. A documentation page is packed into Markdown.")
+	fmt.Fprintln(out, "\n6. A documentation page is packed into Markdown.")
 	for line := range strings.Lines(strings.TrimSpace(doc.Text)) {
 		fmt.Fprintln(out, strings.TrimRight("   | "+line, " \n"))
 	}
@@ -75,6 +79,7 @@ func Run(ctx context.Context, out io.Writer) error {
 	stats := handle.Stats()
 	fmt.Fprintln(out, "\nWhat was saved")
 	saved(out, "Tool schemas", stats.BaselineTokens, stats.SentTokens, "the full list, against mcpack's list and all three replies")
+	saved(out, "The script", direct, scripted, "its calls and their results, against its code and reply")
 	saved(out, "The page", int64(doc.Stats.RawTokens), int64(doc.Stats.FinalTokens), "raw HTML, against Markdown")
 	_, err = fmt.Fprintln(out, "\nThe saving grows with the catalogue. Measure your own with: mcpack report")
 	return err
