@@ -92,6 +92,9 @@ func (r *Report) checkClients(dirs config.Dirs) {
 	for _, d := range clients.Duplicates(host) {
 		r.add(Warning, string(d.Client), "mcpack is registered twice: "+strings.Join(d.Places, "; "), d.Remedy)
 	}
+	for _, gap := range clients.ScriptGaps(host) {
+		r.add(Warning, string(gap.Client), gap.Message, gap.Remedy)
+	}
 }
 
 func (r *Report) checkConfig(cfg *config.Config, dirs config.Dirs) {

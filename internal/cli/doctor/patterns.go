@@ -10,6 +10,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
+	"github.com/mcpack-dev/mcpack/internal/gateway/script"
 	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
 
@@ -26,7 +27,8 @@ func (r *Report) checkPatterns(cfg *config.Config, tools []*catalog.Tool, server
 	for _, subject := range slices.Sorted(maps.Keys(lists)) {
 		set, _ := policy.NewSet(lists[subject]) // the config has checked them
 		for _, entry := range set.Unmatched(tools) {
-			if !unknownTools(entry, servers) {
+			// run_script is in no catalogue, and patterns bind it all the same.
+			if !unknownTools(entry, servers) && strings.TrimPrefix(entry, "!") != script.ToolName {
 				r.add(Warning, subject, fmt.Sprintf("%q matches no tool", entry), suggest(entry, tools))
 			}
 		}

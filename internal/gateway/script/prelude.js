@@ -35,8 +35,11 @@ function answer(op, number, body, hasLongNumber) {
   waiter.reject(waiter.error);
 }
 
-// tool also answers to tools.server.name.
-function tool(name) {
+const made = Object.create(null);
+const tool = name => (made[name] ??= newTool(name));
+
+// A tool also answers to tools.server.name.
+function newTool(name) {
   const call = args => request("call", name, stringify(name) + "\n" + encode(args ?? {}, `the arguments of ${name}`));
   return new Proxy(call, { get: (_, key) => (isName(key) && !(key in call) ? tool(`${name}__${key}`) : call[key]) });
 }

@@ -24,9 +24,7 @@ var (
 const (
 	// maxDepth is in calls. With more, the engine would overflow a worker's Go stack before it noticed.
 	maxDepth = 4000
-	// The engine's memory is not Go's. Go holds the stack, and copies of the message that is passing.
-	spareMemory = 192 << 20
-	maxStart    = 16 * MaxCode
+	maxStart = 16 * MaxCode
 )
 
 // Serve must be called at the start of main, and in the TestMain of tests that
@@ -51,11 +49,11 @@ func work(in *bufio.Reader, out io.Writer) error {
 	if err := json.Unmarshal([]byte(m.body), &job); err != nil {
 		return err
 	}
-	worker.LimitMemory(2*job.Memory + spareMemory)
 	vm, err := quickjs.NewVM()
 	if err != nil {
 		return err
 	}
+	// Beside this, Go holds only the stack and copies of the value that is passing.
 	vm.SetMemoryLimit(uintptr(job.Memory))
 	vm.SetMaxStackSize(maxDepth)
 	e := &engine{vm: vm, out: bufio.NewWriter(out), left: job.Timeout}
