@@ -127,7 +127,9 @@ for (const name of webNames) {
 
 function advice(error) {
   const message = String(error.message);
-  if (error instanceof ReferenceError && message.includes("not initialized")) return "";
+  if (message === "result is not initialized") return ". The variable hides the function result; give it another name.";
+  if (message.includes("not initialized")) return "";
+  if (message === "invalid string length") return ". A string cannot be longer than the memory limit (scripts.memoryMB) allows.";
   if (error instanceof ReferenceError) {
     return `. A script has no files, network, environment or modules. Beside the language it has: ${[...Object.keys(provided), ...webNames].join(", ")}. Call a tool as tools.NAME(arguments).`;
   }
@@ -138,8 +140,8 @@ function advice(error) {
 
 function fail(error) {
   // An engine that has no room for an error throws null.
-  if (error === null || (error instanceof InternalError && error.message === "out of memory")) return host.send("memory", 0, "");
-  if (error instanceof InternalError && error.message === "string too long") return host.send("memory", 0, "");
+  if (error === null) return host.send("memory", 0, "it threw null, most likely because");
+  if (error instanceof InternalError && ["out of memory", "string too long"].includes(error.message)) return host.send("memory", 0, "");
   if (!(error instanceof Error)) return host.send("throw", 0, `it threw ${show(error)}`);
   const line = /<eval>:(\d+)/.exec(error.stack)?.[1] ?? 0;
   host.send("throw", Number(line), String(error) + advice(error));

@@ -130,7 +130,7 @@ func (s *session) take(ctx context.Context, m message) error {
 	case opReturn:
 		return s.print(m.body)
 	case opMemory:
-		return worker.ErrMemory
+		return errors.New(strings.TrimSpace(m.body + " " + s.errMemory().Error()))
 	}
 	return newThrown(s.Code, m.number, m.body)
 }

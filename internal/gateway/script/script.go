@@ -25,9 +25,8 @@ const (
 
 // Definition returns the tool's definition, without its name. It is in every conversation, so it is brief.
 func Definition() json.RawMessage {
-	return json.RawMessage(`{"description":"Run JavaScript that calls tools, to move, join or filter big data or to repeat a call, without reading the results. ` +
-		`You get only what it returns or logs. Example: const rows = await tools.db__query({sql}); ` +
-		`await tools.fs__write({path, content: JSON.stringify(rows)}); return rows.length. Promise.all works. await result(id) gives a stored result.",` +
+	return json.RawMessage(`{"description":"Run JavaScript that calls tools, to move or join big data or repeat a call. You get only what it returns. ` +
+		`E.g. const rows = await tools.db__query({sql}); await tools.fs__write({path, content: JSON.stringify(rows)}); return rows.length",` +
 		`"inputSchema":{"type":"object","properties":{"code":{"type":"string"}},"required":["code"]},"_meta":{"anthropic/alwaysLoad":true}}`)
 }
 

@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -149,6 +152,7 @@ func TestFailuresTeach(t *testing.T) {
 		"[1].forEach(async n => { await tools.echo(); n.a.b })": {"TypeError"},
 		"setTimeout(() => { throw new Error('late') })":         {"late"},
 		"await result('res_2')":                                 {"no such result"},
+		"const result = await result('res_1')":                  {"another name"},
 		"throw {code: 7}":                                       {`{"code":7}`},
 		"JSON.parse(await tools.echo())":                        {"parsed already", "line 1"},
 		"(await result('res_1'))[0].id + 1":                     {"BigInts"},
@@ -228,4 +232,24 @@ func TestValueOf(t *testing.T) {
 	} {
 		fake.Equal(t, result, ValueOf(rawjson.ObjectOf([]byte(result))), want)
 	}
+}
+
+func TestAKilledWorkerIsReported(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("this looks in /proc")
+	}
+	j := job("await tools.echo(); await tools.hang()")
+	j.Host.(*world).hanging = func() {
+		lists, _ := filepath.Glob("/proc/self/task/*/children")
+		for _, list := range lists {
+			children, _ := os.ReadFile(list)
+			for pid := range strings.FieldsSeq(string(children)) {
+				id, _ := strconv.Atoi(pid)
+				child, _ := os.FindProcess(id)
+				_ = child.Kill()
+			}
+		}
+	}
+	j.Timeout = 10 * time.Second
+	fake.Want(t, NewRunner().Run(t.Context(), j).Text(), "killed", "echo {}: ok")
 }

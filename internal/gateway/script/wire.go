@@ -24,7 +24,7 @@ const (
 	opPrint  op = "print"  // a line
 	opReturn op = "return" // the value as text
 	opThrow  op = "throw"  // the error; the number is the script's line, or 0
-	opMemory op = "memory" // the script ran out of it
+	opMemory op = "memory" // the script ran out of it; any words to put before saying so
 )
 
 // To the worker.
