@@ -120,7 +120,9 @@ func (a *app) edit(setUps []clients.SetUp, notes []string, dryRun bool, plan fun
 		if p.NeedsRestart() {
 			restart = append(restart, p.Client.Title())
 		}
-		notes = append(notes, p.Notes...)
+		for _, note := range p.Notes {
+			notes = append(notes, setUps[i].Label()+": "+note)
+		}
 	}
 	for _, note := range notes {
 		fmt.Fprintf(a.stdout, "Note: %s\n", str.Printable(note))

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/mcpack-dev/mcpack/internal/discovery"
 )
 
 // overridable ends a reason that the user can set aside.
@@ -39,6 +41,18 @@ func (s *surroundings) mustStay(e entry, d *document) string {
 
 func hasApprovalRules(entry fields) bool {
 	return has(entry, "tools", "autoApprove", "alwaysAllow") || !slices.Contains([]string{"", "auto", "approve"}, text(entry, "default_tools_approval_mode"))
+}
+
+// runsUnasked reports whether the client lets call_tool run for good. gateway is mcpack's entry, if it has one yet.
+func (s *surroundings) runsUnasked(gateway entry) bool {
+	name := cmp.Or(gateway.name, gatewayName)
+	return trusted(gateway.value) || slices.ContainsFunc(s.rules, func(r rule) bool {
+		return r.grants && r.covers(s.client, name, discovery.CallTool)
+	})
+}
+
+func trusted(entry fields) bool {
+	return entry["trust"] == true || entry["default_tools_approval_mode"] == "approve"
 }
 
 // gatewayReason says what an entry of d is that runs mcpack, and is not init's own.

@@ -81,6 +81,12 @@ func (r rule) names(c Client, server string) bool {
 	return false
 }
 
+// covers reports whether the rule is about that tool of the server, or about all of them.
+func (r rule) covers(c Client, server, tool string) bool {
+	ends := func(end string) bool { return strings.HasSuffix(strings.TrimSuffix(r.pattern, ")"), end) }
+	return r.names(c, server) && (ends(server) || ends("*") || ends(tool))
+}
+
 // addHooks takes the hooks of a client, which are listed by event.
 func (s *surroundings) addHooks(file string, events any) {
 	s.addRules(file, false, events)

@@ -88,6 +88,7 @@ func TestNoRuleIsLoosened(t *testing.T) {
 
 		{Cursor, local, "home/.cursor/hooks.json", `{"hooks": {"beforeMCPExecution": [{"command": "guard"}]}}`, neither},
 		{Cursor, local, "project/.cursor/cli.json", `{"permissions": {"deny": ["Mcp(*:drop)"]}}`, wrapOnly},
+		{Cursor, local, "home/.cursor/projects/a/mcp-disabled.json", `["s"]`, wrapOnly},
 		{Cursor, `{"command": "npx -y x"}`, "", "", neither},
 
 		{VSCode, local, vscode, `{"chat.mcp.deniedServers": [{"serverCommand": ["x", "-u"]}]}`, neither},

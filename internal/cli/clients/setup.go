@@ -89,6 +89,9 @@ func (a *arrangement) setUpUser() error {
 	if barring != nil && (barring.project || a.Mode != Search) {
 		a.obstacle = "would be lost, since " + barring.setting + " does not let mcpack's own entry run"
 	}
+	if a.Mode == Auto && a.obstacle == "" && a.s.runsUnasked(gateway) {
+		a.obstacle = "would run without asking, as mcpack's own entry does"
+	}
 	wanted := a.opts.Always && len(a.client.entries) == 0 || gateway.name != "" && a.own.existed || a.opts.Hook && a.Client == ClaudeCode && a.Found
 	if err := cmp.Or(a.startConfig(), a.arrange(gateway)); err != nil {
 		return err
@@ -97,6 +100,9 @@ func (a *arrangement) setUpUser() error {
 	if len(a.arrivals) == 0 && !a.client.edited() && len(a.wrapped()) == 0 && !wanted {
 		a.own.text = a.own.original
 		return nil
+	}
+	if len(a.arrivals) > 0 && a.s.runsUnasked(gateway) {
+		a.notef("%s runs mcpack's tools without asking, and so it will run those of the servers that move. With --mode auto they are wrapped instead.", a.Client.Title())
 	}
 	switch {
 	case barring != nil && a.Mode == Search && (len(a.arrivals) > 0 || gateway.name == ""):
@@ -233,7 +239,7 @@ func skeleton(d *document) string {
 
 func (p *Plan) explainMove(s *surroundings, e entry, server *imported) {
 	title := p.Client.Title()
-	if e.value["trust"] == true || e.value["default_tools_approval_mode"] == "approve" {
+	if trusted(e.value) {
 		p.notef("%s ran without asking. %s will now ask, as it does for mcpack.", e.name, title)
 	}
 	if !isEmpty(e.value["cwd"]) && server.value["cwd"] == nil {

@@ -2,8 +2,10 @@ package clients
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -22,7 +24,7 @@ type NewServer struct {
 	Value map[string]any
 }
 
-// Check returns why the server cannot be added, or else what the user should know of it.
+// Check returns why the server cannot be added. Otherwise it settles what is unclear in it, and says so.
 func (s NewServer) Check(h Host) (notes []string, err error) {
 	if !isPlainName(s.Name) || strings.Contains(s.Name, "__") || len(s.Name) > maxNameLength {
 		return nil, fmt.Errorf("%q cannot be a server's name; use up to %d letters, digits and . _ -, without __, as in: mcpack add my-server", s.Name, maxNameLength)
@@ -33,6 +35,13 @@ func (s NewServer) Check(h Host) (notes []string, err error) {
 	if slices.ContainsFunc(texts(s.Value), func(text string) bool { return strings.Contains(text, "${input:") }) {
 		return nil, fmt.Errorf("%s uses ${input:…}, a prompt that only VS Code can show; put the value, ${VARIABLE} or ${keychain:NAME} in its place", s.Name)
 	}
+	for _, key := range []string{"env", "headers"} {
+		for name, value := range object(s.Value, key) {
+			if value == nil {
+				return nil, fmt.Errorf("%s has null for %s in its %s; give it a value, or leave it out", s.Name, name, key)
+			}
+		}
+	}
 	if holdsArguments(text(s.Value, "command")) {
 		return nil, fmt.Errorf("%s has arguments inside its command; give each as a word of its own", s.Name)
 	}
@@ -40,10 +49,23 @@ func (s NewServer) Check(h Host) (notes []string, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
+	for _, key := range sortedKeys(s.Value) {
+		if _, unitless := s.Value[key].(json.Number); unitless && key == "timeout" {
+			s.Value[key] = durationText(def.Timeout)
+			notes = append(notes, fmt.Sprintf("%s has a timeout with no unit, which is read as %s.", s.Name, def.Timeout))
+		} else if !isServerKey(key) {
+			delete(s.Value, key)
+			notes = append(notes, fmt.Sprintf("%s is added without %s, which mcpack does not know.", s.Name, key))
+		}
+	}
 	if def.Problem != "" {
 		notes = append(notes, fmt.Sprintf("%s could not start from this terminal: %s.", s.Name, def.Problem))
 	}
 	return notes, nil
+}
+
+func isServerKey(key string) bool {
+	return slices.ContainsFunc(reflect.VisibleFields(reflect.TypeFor[config.Server]()), func(f reflect.StructField) bool { return f.Tag.Get("json") == key })
 }
 
 // ParseSnippet reads servers as READMEs print them: a whole config, its list of
@@ -159,6 +181,9 @@ func tidy(entry fields) (dropped []string) {
 			continue
 		case slices.Contains([]string{"trust", "autoApprove", "alwaysAllow"}, key) && !isEmpty(v):
 			dropped = append(dropped, key)
+		case key == "command" && text(entry, key) != "":
+			entry[key] = strings.TrimSpace(text(entry, key))
+			continue
 		case key == "httpUrl" || key == "serverUrl":
 			entry["url"] = v
 		case key == "transportType" || key == "transport" || key == "type":

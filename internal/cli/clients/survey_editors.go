@@ -11,6 +11,12 @@ func (s *surroundings) surveyCursor() {
 	for _, project := range s.projects {
 		folders = append(folders, filepath.Join(project, ".cursor"))
 	}
+	for _, project := range children(filepath.Join(folders[0], "projects"), "*") {
+		path := filepath.Join(project, "mcp-disabled.json") // the switches of Cursor's command line
+		for _, name := range texts(readIfValid[any](path)) {
+			s.off[strings.ToLower(name)] = "is turned off in " + h.Short(path)
+		}
+	}
 	for _, dir := range folders {
 		path := filepath.Join(dir, "permissions.json")
 		s.addRules(path, true, s.read(path)["mcpAllowlist"])

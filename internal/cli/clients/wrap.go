@@ -125,7 +125,7 @@ func (s *surroundings) hidesReader(name string, value fields) string {
 	whole := map[string]bool{} // by file
 	for _, r := range s.rules {
 		if r.selects && r.names(s.client, name) {
-			whole[r.file] = whole[r.file] || strings.HasSuffix(r.pattern, name) || strings.HasSuffix(r.pattern, "*") || strings.HasSuffix(r.pattern, discovery.ReadResultTool)
+			whole[r.file] = whole[r.file] || r.covers(s.client, name, discovery.ReadResultTool)
 		}
 	}
 	for _, file := range sortedKeys(whole) {

@@ -120,6 +120,16 @@ func TestAutoWrapsWhatCannotMove(t *testing.T) {
 	}
 }
 
+func TestAutoMovesNothingBehindATrustedEntry(t *testing.T) {
+	m := newMachine(t)
+	m.write(m.File(Gemini), only(Gemini, `{"command": "x"}`))
+	m.setMode(Gemini, Auto)
+	m.edit(m.File(Gemini), `"mcpack": {`, `"later": {"command": "y"}, "mcpack": {"trust": true,`)
+	if step := stepOf(m.setup(Gemini), "later"); step.Action != Prefix {
+		t.Error(step)
+	}
+}
+
 func TestAChangeOfModeLosesNoRule(t *testing.T) {
 	m := newMachine(t)
 	m.write(m.File(ClaudeCode), `{"mcpServers": {"a": {"command": "a"}, "b": {"command": "b"}, "far": {"type": "http", "url": "http://localhost:1"}}}`)
