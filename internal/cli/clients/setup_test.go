@@ -173,7 +173,7 @@ func TestMeaningIsKept(t *testing.T) {
 			test.want.Timeout = map[Client]time.Duration{ClaudeCode: 28 * time.Hour, VSCode: 28 * time.Hour, Gemini: 10 * time.Minute}[test.client]
 		}
 		m.must(test.want.Normalize())
-		if diff := cmp.Diff(test.want, m.load(test.client).MCPServers["s"], cmpopts.EquateEmpty(), cmpopts.IgnoreFields(config.Server{}, "Substituted", "Withheld")); diff != "" {
+		if diff := cmp.Diff(test.want, m.load(test.client).MCPServers["s"], cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(config.Server{}), cmpopts.IgnoreFields(config.Server{}, "Substituted", "Withheld")); diff != "" {
 			t.Errorf("%s %s:\n%s", test.client, test.entry, diff)
 		}
 	}
