@@ -28,6 +28,9 @@ func insertToken(text, entry string, layout Layout) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if at.Value.Kind() == 'n' {
+		return insertToken(text[:at.StartOffset]+"{}"+text[at.EndOffset:], entry, layout)
+	}
 	path := []struct{ key, empty string }{{"auth", "{}"}, {"tokens", "[]"}}
 	for depth, level := range path {
 		if at.Value.Kind() != '{' {
