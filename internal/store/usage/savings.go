@@ -2,12 +2,15 @@ package usage
 
 import "math"
 
-// Baseline states what savings are measured against.
+// Baseline states what the first method measures against. It is more than most clients send.
 const Baseline = "every permitted tool's definition once a connection, whole results, and raw pages"
 
 // Savings is the reply of the stats tool. The top-level figures are for
 // packing. Every saving is net and signed: a loss is negative.
 type Savings struct {
+	// Context is the saving to quote. The other fields are by the first method; see [Baseline].
+	Context ContextSavings `json:"context"`
+
 	Runs             int64   `json:"runs"`
 	RawInputTokens   int64   `json:"raw_input_tokens"`
 	CleanTextTokens  int64   `json:"clean_text_tokens"`
@@ -53,7 +56,7 @@ func (c Counters) Savings() Savings {
 	r.SavedTokens = r.OriginalTokens - r.PreviewTokens - r.ReadTokens
 	packed := t[PackRaw] - t[PackFinal]
 	return Savings{
-		Runs: t[PackRuns], RawInputTokens: t[PackRaw], CleanTextTokens: t[PackClean], FinalTokens: t[PackFinal],
+		Context: c.contextSavings(), Runs: t[PackRuns], RawInputTokens: t[PackRaw], CleanTextTokens: t[PackClean], FinalTokens: t[PackFinal],
 		SavedTokens: packed, ReductionPercent: Percent(packed, t[PackRaw]),
 		Discovery: d, Results: r, TotalSavedTokens: packed + d.SavedTokens + r.SavedTokens, Baseline: Baseline,
 	}
