@@ -44,8 +44,9 @@ const (
 	callReadOnlyDefinition = `{"name":"call_readonly_tool","description":"Like call_tool, for tools with readOnlyHint. Prefer it for those.",` +
 		callSchema + `,"annotations":{"readOnlyHint":true},` + alwaysLoad + `}`
 	searchDefinition = `{"name":"search_tools","description":%s,"inputSchema":{"type":"object","properties":{` +
-		`"query":{"type":"string","description":"What you want to do, or a tool's exact name"},"limit":{"type":"integer"},` +
-		`"session_id":{"type":"string","description":"From your last search"},"refresh":{"type":"boolean"}},"required":["query"]},` +
+		`"query":{"type":"string","description":"What you want to do, in English, or exact tool names"},` +
+		`"server":{"type":"string","description":"Narrows to it; alone, lists its tools"},"offset":{"type":"integer"},"limit":{"type":"integer"},` +
+		`"session_id":{"type":"string","description":"From your last search"},"refresh":{"type":"boolean"}}},` +
 		`"annotations":{"readOnlyHint":true},` + alwaysLoad + `}`
 )
 
@@ -151,10 +152,12 @@ func (v *View) serverNames() (names []string) {
 }
 
 // joinWithin joins as many names as fit the budget, and counts the rest.
-func joinWithin(names []string) string {
+func joinWithin(names []string) string { return joinUpTo(names, maxNamesChars) }
+
+func joinUpTo(names []string, budget int) string {
 	size := 0
 	for i, name := range names {
-		if size += len(name) + len(", "); size > maxNamesChars {
+		if size += len(name) + len(", "); size > budget {
 			return strings.Join(append(names[:i:i], fmt.Sprintf("and %d more", len(names)-i)), ", ")
 		}
 	}

@@ -127,7 +127,7 @@ func (v *View) suggest(name string) string {
 	if len(name) > maxEchoedName {
 		return ""
 	}
-	docs := v.Tools.Named(name)
+	docs := v.Tools.Spelled(name)
 	if len(docs) == 0 {
 		var names []string
 		for _, t := range v.Tools.Tools {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"hash/crc32"
 	"slices"
 	"strings"
@@ -12,18 +13,13 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
-	"github.com/mcpack-dev/mcpack/internal/discovery/dense"
 	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
-	"github.com/mcpack-dev/mcpack/internal/search/rank"
 	"github.com/mcpack-dev/mcpack/internal/store/session"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 const (
-	// fusionDepth is how many keyword hits semantic ranking gets to weigh.
-	fusionDepth          = 100
 	maxInstructionsChars = 1000
-	maxMentionChars      = 72
 	maxRecordedQuery     = 200
 )
 
@@ -31,6 +27,7 @@ const (
 type Reply struct {
 	Tools          []Found           `json:"tools"`
 	More           []Mention         `json:"more,omitempty"`
+	NextOffset     int               `json:"next_offset,omitempty"`
 	TotalAvailable int               `json:"total_available"`
 	Showing        int               `json:"showing"`
 	SessionID      string            `json:"session_id"`
@@ -62,7 +59,15 @@ func (r *Reply) Text() string { return string(rawjson.Must(r)) }
 func (v *View) Search(ctx context.Context, q Query) *Reply {
 	cfg := v.engine.cfg
 	reply := &Reply{Tools: []Found{}, TotalAvailable: len(v.Tools.Tools), Notices: v.notices()}
-	r := v.rank(ctx, q, reply)
+	var r ranking
+	switch tools := v.scope(q.Server, reply); {
+	case tools == nil:
+	case q.Server != "" && (q.Text == "" || q.Text == "*"):
+		browse(tools, q, reply)
+	default:
+		r = v.rank(ctx, tools, q.Text, reply)
+		reply.Hint = v.hint(tools, q, r)
+	}
 
 	ref := v.sessionRef(q.SessionID)
 	if name := ref.ID + ref.Alias; name != "" {
@@ -71,29 +76,40 @@ func (v *View) Search(ctx context.Context, q Query) *Reply {
 		defer turn.Unlock()
 	}
 	s, err := session.Open(ctx, cfg.Sessions, ref, cfg.SessionTTL)
-	chosen := selection{ranking: r, full: cfg.FullDetail, sure: len(r.hits) > 0 && spellsOut(q.Text, v.Tools.Tools[r.hits[0].Doc])}
-	for i, hit := range r.hits {
-		t := v.Tools.Tools[hit.Doc]
-		switch schema := t.Schema(); chosen.place(i, len(schema)) {
-		case inTools:
-			found := v.found(s, t, schema, q.Refresh || i < r.named && !cfg.FullDetail)
-			if i < r.named {
-				found.Returns = v.returns(t)
-			}
-			reply.Tools = append(reply.Tools, found)
-			v.instruct(s, t, reply)
-		case inMore:
-			reply.More = append(reply.More, Mention{t.Name, str.ClipChars(t.Summary(), maxMentionChars)})
-		}
-	}
+	v.answer(s, q, r, reply)
 	if err = cmp.Or(err, s.Save(ctx)); err != nil {
 		cfg.Log.Debug("the session store is away, so schemas are sent in full", "error", err)
 	}
-	if reply.Showing, reply.SessionID = len(reply.Tools), s.ID; len(r.hits) == 0 {
-		reply.Hint = v.hint()
-	}
+	reply.Showing, reply.SessionID = len(reply.Tools), s.ID
 	v.count(q, reply)
 	return reply
+}
+
+// answer puts a ranking's hits in the reply.
+func (v *View) answer(s *session.Session, q Query, r ranking, reply *Reply) {
+	cfg := v.engine.cfg
+	if len(r.hits) == 0 {
+		return
+	}
+	if q.Offset >= len(r.hits) {
+		reply.Hint = pastTheEnd(len(r.hits), "hits")
+		return
+	}
+	r.hits = r.hits[q.Offset:]
+	chosen := choose(r, q.Limit, cfg.MaxResults, cfg.FullDetail)
+	for _, h := range chosen.schemas {
+		found := v.found(s, h.tool, q.Refresh || h.named && !cfg.FullDetail)
+		if h.named {
+			found.Returns = v.returns(h.tool)
+		}
+		reply.Tools = append(reply.Tools, found)
+		v.instruct(s, h.tool, reply)
+	}
+	reply.More = chosen.mentions
+	if chosen.owed > 0 {
+		reply.NextOffset = q.Offset + len(chosen.schemas)
+		reply.Hint = fmt.Sprintf("The schemas of %d more named tools do not fit in one reply. Ask for those that you need, or repeat with offset %d.", chosen.owed, reply.NextOffset)
+	}
 }
 
 // sessionRef binds a session to the role too: in the library, a role may be all
@@ -112,35 +128,8 @@ func (v *View) SessionID(ctx context.Context, call Call) string {
 	return s.ID
 }
 
-func (v *View) rank(ctx context.Context, q Query, reply *Reply) ranking {
-	cfg := v.engine.cfg
-	var hits []rank.Hit
-	state := dense.Failed
-	limit := min(cmp.Or(q.Limit, defaultLimit), cfg.MaxResults)
-	if cfg.Semantic == nil {
-		hits = v.Tools.Search(q.Text, limit)
-	} else {
-		v.engine.firstSearch.Do(func() {
-			ctx, cancel := context.WithTimeout(ctx, cfg.SemanticWait)
-			defer cancel()
-			_ = cfg.Semantic.Wait(ctx, v.Tools) // the state below tells how it went
-		})
-		hits, state = cfg.Semantic.Fuse(ctx, v.Tools, q.Text, v.Tools.Search(q.Text, max(limit, fusionDepth)), limit)
-		if state == dense.Building {
-			reply.Notices = append(reply.Notices, "the semantic index is still building; ranking is by keyword only")
-		} else if state == dense.Failed && cfg.SemanticRequired {
-			reply.Notices = append(reply.Notices, "the semantic model is not available; ranking is by keyword only")
-		}
-	}
-	docs := v.Tools.Named(q.Text)
-	hits = slices.DeleteFunc(hits, func(h rank.Hit) bool { return slices.Contains(docs, h.Doc) })
-	for i, doc := range docs {
-		hits = slices.Insert(hits, i, rank.Hit{Doc: doc})
-	}
-	return ranking{hits[:min(len(hits), limit)], len(docs), state == dense.Ready}
-}
-
-func (v *View) found(s *session.Session, t *catalog.Tool, schema json.RawMessage, again bool) Found {
+func (v *View) found(s *session.Session, t *catalog.Tool, again bool) Found {
+	schema := t.Schema()
 	item, version := "tool "+t.Name, catalog.Digest(schema)
 	if s.Has(item, version) && !again {
 		return Found{Name: t.Name, Loaded: true, Signature: t.Signature()}
@@ -181,18 +170,35 @@ func (v *View) notices() (notices []string) {
 	return notices
 }
 
-func (v *View) hint() string {
-	if len(v.Tools.Tools) == 0 {
+// hint says what to do when nothing fits, or when the query could not be read.
+func (v *View) hint(tools *catalog.Snapshot, q Query, r ranking) string {
+	const english = "Repeat the query in English."
+	fits := len(r.hits) > 0 && !r.weak
+	switch {
+	case len(tools.Tools) == 0:
 		return "No tools are available to you."
+	case fits && r.foreign:
+		return "These may be wrong, as the search reads English. " + english
+	case fits:
+		return ""
+	case r.foreign:
+		return "No tool fits these words. " + english
 	}
-	if servers := v.serverNames(); len(servers) > 1 {
-		return "No tool fits. Try other words, or a server's name: " + joinWithin(servers) + "."
+	hint := "No tool fits."
+	if len(r.hits) > 0 {
+		hint = `No tool fits well; the nearest are in "more". For one's schema, search its name.`
 	}
-	names := make([]string, len(v.Tools.Tools))
-	for i, t := range v.Tools.Tools {
+	switch servers := v.serverNames(); {
+	case q.Server != "":
+		return hint + ` Try other words, or "server" alone to list its tools.`
+	case len(servers) > 1:
+		return hint + ` Try other words, or list the tools of a "server": ` + joinWithin(servers) + "."
+	}
+	names := make([]string, len(tools.Tools))
+	for i, t := range tools.Tools {
 		names[i] = t.Name
 	}
-	return "No tool fits. Try other words, or a tool's name: " + joinWithin(names) + "."
+	return hint + " Try other words, or a tool's name: " + joinWithin(names) + "."
 }
 
 func (v *View) count(q Query, reply *Reply) {
@@ -205,7 +211,7 @@ func (v *View) count(q Query, reply *Reply) {
 	}
 	v.Tally.Add(usage.Searches, "", 1)
 	v.Tally.Add(usage.SearchChars, "", utf8.RuneCountInString(reply.Text()))
-	if len(reply.Tools) > 0 {
+	if len(reply.Tools) > 0 || q.Text == "" || q.Offset > 0 {
 		return
 	}
 	if v.Tally.Add(usage.Misses, "", 1); v.engine.cfg.RecordQueries {

@@ -1,10 +1,11 @@
 package discovery
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
-	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
 
 // A schema saves a second search if its tool is the one wanted, and costs its
@@ -13,63 +14,85 @@ const (
 	// The share of the best score that earns a schema rises from minShare to all
 	// of it as the reply's schemas grow to schemaBudget characters.
 	minShare     = 0.45
-	schemaBudget = 5000
-	// When the query spells out the best hit's name, only its ties earn one, within tieBudget.
-	tieShare  = 0.98
-	tieBudget = 3000
-	// A keyword hit under weakShare is not mentioned once schemas would pass longReply.
-	weakShare = 0.65
-	longReply = 2500
+	schemaBudget = 3000
+	// askedBudget bounds the schemas of tools that were named, or are the best for a step.
+	// Up to alwaysSent of them are sent however long they are.
+	askedBudget = 6000
+	alwaysSent  = defaultLimit
+	// mentionBudget bounds the lines of named tools whose schemas did not fit.
+	mentionBudget   = 3000
+	maxMentionChars = 72
 )
 
-// A place is where a hit goes in a reply.
-type place int
-
-const (
-	inTools place = iota
-	inMore
-	nowhere
-)
-
-// A selection places hits, best first. It knows nothing of the session, so a
-// repeated search shows the same tools.
+// A selection is what a reply shows of a ranking. It knows nothing of the
+// session, so a repeated search shows the same tools.
 type selection struct {
-	ranking
-	full, sure bool
-	spent      int
+	schemas  []hit
+	mentions []Mention
+	// owed counts the named tools whose schemas did not fit.
+	owed int
 }
 
-// A ranking is the best hits. The first named of them have the query as their name.
-type ranking struct {
-	hits      []rank.Hit
-	named     int
-	byMeaning bool
-}
-
-func (s *selection) place(i, size int) place {
-	total, share := s.spent+size, 0.0
-	if s.named == 0 {
-		share = s.hits[i].Score / s.hits[0].Score
+// choose places hits, best first. Unless a limit is given, there is room for all that were asked for.
+func choose(r ranking, limit, most int, full bool) (s selection) {
+	asked := slices.IndexFunc(r.hits, func(h hit) bool { return h.namesake || !h.named && !h.step })
+	if asked < 0 {
+		asked = len(r.hits)
 	}
-	switch {
-	case i == 0 || s.full || i < s.named && total <= schemaBudget,
-		s.sure && share >= tieShare && total <= tieBudget,
-		!s.sure && share >= minShare+(1-minShare)*float64(total)/schemaBudget:
-		s.spent = total
-		return inTools
-	case s.named == 0 && !s.byMeaning && share < weakShare && total > longReply:
-		return nowhere
+	limit = min(cmp.Or(limit, max(defaultLimit, asked)), most)
+	spent := 0
+	for i, h := range r.hits[:min(limit, len(r.hits))] {
+		total := spent + len(h.tool.Schema())
+		var earned bool
+		switch {
+		case r.weak:
+		case full || i == 0:
+			earned = true
+		case h.namesake:
+			earned = total <= askedBudget
+		case h.named || h.step:
+			earned = total <= askedBudget || asked <= alwaysSent
+		case asked == 0:
+			earned = h.score >= minShare+(1-minShare)*float64(total)/schemaBudget
+		}
+		switch {
+		case earned:
+			s.schemas, spent = append(s.schemas, h), total
+		case h.named && !h.namesake:
+			s.owe(r.hits[i:])
+			return s
+		default:
+			s.mentions = append(s.mentions, mention(h.tool))
+		}
 	}
-	return inMore
+	s.owe(r.hits[min(limit, len(r.hits)):])
+	return s
 }
 
-// spellsOut reports whether every word of the query is in t's name, give or take its ending.
-func spellsOut(query string, t *catalog.Tool) bool {
-	const stem = 4
-	name := rank.Words(t.Name)
-	return !slices.ContainsFunc(rank.Words(query), func(word string) bool {
-		return !rank.IsFiller(word) && !slices.ContainsFunc(name, func(part string) bool {
-			return part == word || len(part) >= stem && len(word) >= stem && part[:stem] == word[:stem]
-		})
-	})
+// owe mentions the named tools among hits: with their summaries if there is room for all.
+func (s *selection) owe(hits []hit) {
+	var lines []Mention
+	size := 0
+	for _, h := range hits {
+		if h.named && !h.namesake {
+			lines = append(lines, mention(h.tool))
+			size += lines[len(lines)-1].size()
+		}
+	}
+	s.owed = len(lines)
+	spent := 0
+	for _, line := range lines {
+		if size > mentionBudget {
+			line.Summary = ""
+		}
+		if spent += line.size(); spent <= mentionBudget {
+			s.mentions = append(s.mentions, line)
+		}
+	}
 }
+
+func mention(t *catalog.Tool) Mention {
+	return Mention{t.Name, str.ClipChars(t.Summary(), maxMentionChars)}
+}
+
+func (m Mention) size() int { return len(m.Name) + len(m.Summary) + len(`{"name":"","summary":""},`) }

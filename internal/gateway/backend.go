@@ -36,6 +36,7 @@ type backend struct {
 	// verbatim keeps even a name that is one of ours. shadowsReader says that read_result is such a one.
 	verbatim      bool
 	shadowsReader atomic.Bool
+	relisting     relisting
 
 	// Guarded by the setup's lock.
 	parsed   []json.RawMessage

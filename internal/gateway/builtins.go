@@ -78,5 +78,5 @@ func search(ctx context.Context, v *visit, call Call) (Result, error) {
 	v.setup.await(ctx)
 	v.recheck(ctx)
 	defer v.observe(call.Name, OK, start)
-	return Result{JSON: rpc.ToolResult(v.view().Search(ctx, query).Text(), false)}, nil
+	return Result{JSON: rpc.ToolResult(v.setup.search(ctx, query, v.view).Text(), false)}, nil
 }

@@ -53,6 +53,9 @@ func (v *visit) viewWith(ctx context.Context, name string) (*discovery.View, err
 		if b.Status().Listing != nil {
 			b.Freshen()
 			b.Await(ctx)
+			if v.view().Lookup(name) == nil && v.setup.roles.Set(v.role()).Reaches(b.prefix) != policy.Never {
+				b.relist(ctx) // it may have gained the tool
+			}
 			return v.view(), nil
 		}
 		if v.setup.roles.Set(v.role()).Reaches(b.prefix) == policy.Never {

@@ -17,10 +17,11 @@ type Snapshot struct {
 	// Tools is sorted by name. A [rank.Hit] refers to a position in it.
 	Tools []*Tool
 
-	servers  map[string]bool
-	names    func() *names
-	index    func() *rank.Index
-	forModel func() *Snapshot
+	servers   map[string]func() *Snapshot
+	names     func() *names
+	spellings func() *spellings
+	index     func() *rank.Index
+	forModel  func() *Snapshot
 }
 
 // New makes a snapshot. Of tools that share a name, the first is kept.
@@ -28,11 +29,14 @@ func New(tools []*Tool) *Snapshot {
 	tools = slices.Clone(tools)
 	slices.SortStableFunc(tools, func(a, b *Tool) int { return cmp.Compare(a.Name, b.Name) })
 	s := &Snapshot{Tools: slices.CompactFunc(tools, func(a, b *Tool) bool { return a.Name == b.Name })}
-	s.servers = map[string]bool{}
+	s.servers = map[string]func() *Snapshot{}
 	for _, t := range s.Tools {
-		s.servers[t.Server] = true
+		if !s.HasServer(t.Server) {
+			s.servers[t.Server] = sync.OnceValue(func() *Snapshot { return s.Filter(func(other *Tool) bool { return other.Server == t.Server }) })
+		}
 	}
 	s.names = sync.OnceValue(func() *names { return newNames(s.Tools) })
+	s.spellings = sync.OnceValue(func() *spellings { return newSpellings(s.Tools, s.names().listed) })
 	s.index = sync.OnceValue(s.buildIndex)
 	s.forModel = sync.OnceValue(func() *Snapshot { return s.Filter(func(t *Tool) bool { return !t.AppOnly }) })
 	return s
@@ -62,12 +66,23 @@ func (s *Snapshot) Baseline() (tools, chars int) {
 }
 
 // HasServer reports whether any tool here is that server's.
-func (s *Snapshot) HasServer(name string) bool { return s.servers[name] }
+func (s *Snapshot) HasServer(name string) bool { return s.servers[name] != nil }
+
+// OfServer returns the snapshot of one server's tools.
+func (s *Snapshot) OfServer(name string) *Snapshot {
+	if !s.HasServer(name) {
+		return New(nil)
+	}
+	return s.servers[name]()
+}
 
 // Search ranks the tools by keyword and returns the best limit.
 func (s *Snapshot) Search(query string, limit int) []rank.Hit {
 	return s.index().Search(query, limit)
 }
+
+// Knows reports whether any tool uses a lower-case word, in some form.
+func (s *Snapshot) Knows(word string) bool { return s.index().Knows(word) }
 
 // searchFields says what of a tool is indexed. A name says most about a tool;
 // descriptions range from a line to pages, so their length is marked down most.

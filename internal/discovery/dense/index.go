@@ -274,3 +274,10 @@ func (x *Index) signal() {
 	close(x.changed)
 	x.changed = make(chan struct{})
 }
+
+// Multilingual reports whether the embedder has been found to read other languages than English.
+func (x *Index) Multilingual() bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.store.scale != nil && x.store.scale.multilingual
+}

@@ -138,6 +138,8 @@ alter, adjust, amend, rewrite, tweak, fix, correct, replace, mark, rename, resch
 see, display, inspect, check, look, print, pull up, describe, detail: get, list
 locate, grep, look for, look up, hunt, discover, browse: search
 rerun, redo, restart, kick off: retry, run
+turn on, switch on, activate: enable
+turn off, switch off, deactivate: disable
 halt, quit, end, shut down: stop, close
 tell, notify, ping, announce, reply, respond, chat: message, send
 remark, feedback, note: comment

@@ -35,3 +35,12 @@ var fullForms = sync.OnceValue(func() map[string]string {
 	}
 	return forms
 })
+
+// Knows reports whether any document has a lower-case word, give or take its ending.
+func (x *Index) Knows(word string) bool {
+	_, ok := x.stems[stem(word)]
+	return ok
+}
+
+// Stem returns a lower-case word without its English ending.
+func Stem(word string) string { return stem(word) }
