@@ -15,6 +15,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/cli/clients"
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/config/keychain"
+	"github.com/mcpack-dev/mcpack/internal/search/hub"
 	"github.com/mcpack-dev/mcpack/semantic"
 )
 
@@ -286,7 +287,7 @@ func (r *initRun) conclude(ctx context.Context, done []*clients.Plan) {
 	if r.model || err != nil || len(cfg.MCPServers) == 0 || cfg.Search != config.Default().Search || semantic.NewLocal(nil).Present() {
 		return
 	}
-	r.printf("\nSearch goes by keyword. With a local model (a 91 MB download) it also goes by meaning.\n")
+	r.printf("\nSearch goes by keyword. With a local model (a %s download) it also goes by meaning.\n", hub.DefaultSize())
 	if !r.yes {
 		r.model, _ = r.ask(ctx, "Download it now?")
 	}

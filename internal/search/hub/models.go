@@ -36,5 +36,5 @@ func DefaultSize() string {
 	for _, f := range SentenceTransformer(DefaultRepo).Files {
 		size += f.Size
 	}
-	return strconv.FormatInt(size/1e6, 10) + " MB"
+	return strconv.FormatInt((size+5e5)/1e6, 10) + " MB"
 }
