@@ -13,12 +13,8 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/search/encoder"
 )
 
-const (
-	// maxThreads bounds the default, which is half the processors: indexing is background work.
-	maxThreads = 4
-	// textsPerTask is small enough to keep threads evenly busy, and large enough to fill a batch.
-	textsPerTask = 8
-)
+// maxThreads bounds the default, which is half the processors: indexing is background work.
+const maxThreads = 4
 
 var errClosed = errors.New("the embedder is closed")
 
@@ -186,19 +182,31 @@ func (l *Local) load(ctx context.Context) (*loaded, error) {
 	return m, nil
 }
 
+// embedInParallel gives each thread one run of texts, of about the same number of bytes. Smaller
+// shares would balance better, but the weights are read once for each.
 func embedInParallel(ctx context.Context, m *encoder.Model, texts []string, threads int) ([][]float32, error) {
 	if threads == 1 {
 		return m.Embed(ctx, texts)
 	}
+	total := 0
+	for _, text := range texts {
+		total += len(text)
+	}
 	vectors := make([][]float32, len(texts))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(threads)
-	for start := 0; start < len(texts); start += textsPerTask {
+	next, size := 0, 0
+	for i, text := range texts {
+		size += len(text)
+		if size <= total/threads && i < len(texts)-1 {
+			continue
+		}
+		start := next
 		group.Go(func() error {
-			part, err := m.Embed(ctx, texts[start:min(start+textsPerTask, len(texts))])
+			part, err := m.Embed(ctx, texts[start:i+1])
 			copy(vectors[start:], part)
 			return err
 		})
+		next, size = i+1, 0
 	}
 	return vectors, group.Wait()
 }

@@ -2,6 +2,7 @@ package encoder
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -13,18 +14,28 @@ const lanes = kernel.Lanes
 // A span is the tokens [from, to) of a batch that belong to one text.
 type span struct{ from, to int }
 
+// A window is the tokens that one panel attends to, and which of them each of its lanes may see.
+type window struct {
+	span
+	ranges kernel.Ranges
+}
+
 // A pass is the working memory for one batch. Texts lie end to end across the panels, without
 // padding between them. Only attention looks beyond one token, and it keeps within a span, so a
 // text's vector does not depend on its neighbours.
 type pass struct {
 	*Model
-	spans []span
+	spans   []span
+	windows []window // one for each panel
+	linear  kernel.Linear
 
-	// One panel after another, each of Width rows. Attention writes its result over q.
-	x, q, k, v kernel.Panel
+	// One panel after another. Attention writes its result over q, and k then serves as scratch.
+	x, q, k, v kernel.Panel // of Width rows
+	inner      kernel.Panel // of Inner rows
 
-	inner, out, scores  kernel.Panel
-	keys, values, zeros []float32 // for one head of one text
+	scores              kernel.Panel
+	keys, values, zeros []float32 // for one head
+	word                []float32
 }
 
 func resize[S ~[]E, E any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
@@ -34,31 +45,27 @@ func (p *pass) panel(a kernel.Panel, i int) kernel.Panel { return a[i*p.Width:][
 
 // run returns the unit vector of each sequence of token ids.
 func (p *pass) run(batch [][]int32) ([][]float32, error) {
-	panels := p.start(batch)
+	p.arrange(batch)
+	if err := p.lookUp(batch); err != nil {
+		return nil, err
+	}
 	for l := range p.layers {
 		layer := &p.layers[l]
-		for i := range panels {
-			x := p.panel(p.x, i)
-			layer.query.multiply(p.panel(p.q, i), x)
-			layer.key.multiply(p.panel(p.k, i), x)
-			layer.value.multiply(p.panel(p.v, i), x)
+		p.linear.Load(p.x, p.Width)
+		p.apply(p.q, layer.query)
+		p.apply(p.k, layer.key)
+		p.apply(p.v, layer.value)
+		for head := range p.Heads {
+			p.attend(head)
 		}
-		for _, s := range p.spans {
-			for head := range p.Heads {
-				p.attend(s, head)
-			}
-		}
-		for i := range panels {
-			x := p.panel(p.x, i)
-			layer.mix.multiply(p.out, p.panel(p.q, i))
-			kernel.Add(x, p.out)
-			p.normalize(x, layer.mixNorm)
-			layer.up.multiply(p.inner, x)
-			p.gelu.Apply(p.inner)
-			layer.down.multiply(p.out, p.inner)
-			kernel.Add(x, p.out)
-			p.normalize(x, layer.downNorm)
-		}
+		p.linear.Load(p.q, p.Width)
+		p.addResidual(layer.mix, layer.mixNorm)
+
+		p.linear.Load(p.x, p.Width)
+		p.apply(p.inner, layer.up)
+		kernel.GELU(p.inner)
+		p.linear.Load(p.inner, p.Inner)
+		p.addResidual(layer.down, layer.downNorm)
 	}
 	vectors := make([][]float32, len(batch))
 	for i, s := range p.spans {
@@ -69,65 +76,96 @@ func (p *pass) run(batch [][]int32) ([][]float32, error) {
 	return vectors, nil
 }
 
-func (p *pass) normalize(x kernel.Panel, norm affine) {
-	kernel.LayerNorm(x, norm.weight, norm.bias, p.Epsilon)
+func (p *pass) apply(dst kernel.Panel, layer affine) { p.linear.Apply(dst, layer.weight, layer.bias) }
+
+// addResidual adds layer's output to x, and normalises the sum.
+func (p *pass) addResidual(layer, norm affine) {
+	p.apply(p.k, layer)
+	kernel.Add(p.x, p.k)
+	p.normalize(norm)
 }
 
-// start sizes the working memory, looks the tokens up, and returns the number of panels.
-func (p *pass) start(batch [][]int32) int {
-	tokens, longest := 0, 0
+func (p *pass) normalize(norm affine) {
+	for i := range p.windows {
+		kernel.LayerNorm(p.panel(p.x, i), norm.weight, norm.bias, p.Epsilon)
+	}
+}
+
+// arrange places the texts, and sizes the working memory.
+func (p *pass) arrange(batch [][]int32) {
+	tokens := 0
 	p.spans = p.spans[:0]
 	for _, ids := range batch {
 		p.spans = append(p.spans, span{tokens, tokens + len(ids)})
-		tokens, longest = tokens+len(ids), max(longest, len(ids))
+		tokens += len(ids)
 	}
-	panels, width := (tokens+lanes-1)/lanes, p.Width
-	rows, head := panels*width, width/p.Heads
-	p.x, p.q, p.k, p.v = resize(p.x, rows), resize(p.q, rows), resize(p.k, rows), resize(p.v, rows)
-	p.inner, p.out, p.scores = resize(p.inner, p.Inner), resize(p.out, width), resize(p.scores, longest)
-	p.keys, p.values = resize(p.keys, longest*head), resize(p.values, longest*head)
-	p.zeros = resize(p.zeros, max(longest, head))
+	panels := (tokens + lanes - 1) / lanes
+	tokens = panels * lanes
+	p.windows = resize(p.windows, panels)
+	spans := p.spans
+	for t := range tokens {
+		if t == spans[0].to && len(spans) > 1 { // unused lanes stay with the last text
+			spans = spans[1:]
+		}
+		s, w, lane := spans[0], &p.windows[t/lanes], t%lanes
+		if lane == 0 {
+			w.from = s.from
+		}
+		w.to = max(s.to, w.from+kernel.TileRows) // so that every text is rounded alike
+		w.ranges.From[lane], w.ranges.To[lane] = int32(s.from-w.from), int32(s.to-w.from)
+	}
 
-	clear(p.panel(p.x, panels-1)) // the unused lanes
+	rows, head := panels*p.Width, p.Width/p.Heads
+	p.x, p.q, p.k, p.v = resize(p.x, rows), resize(p.q, rows), resize(p.k, rows), resize(p.v, rows)
+	p.inner, p.scores = resize(p.inner, panels*p.Inner), resize(p.scores, tokens)
+	p.keys, p.values = resize(p.keys, tokens*head), resize(p.values, tokens*head)
+	p.zeros, p.word = resize(p.zeros, max(tokens, head)), resize(p.word, p.Width)
+}
+
+// lookUp sets x to the tokens' embeddings.
+func (p *pass) lookUp(batch [][]int32) error {
+	clear(p.panel(p.x, len(p.windows)-1)) // the unused lanes
 	for i, ids := range batch {
 		for position, id := range ids {
+			if err := p.words.Row(p.word, int(id)); err != nil {
+				return fmt.Errorf("%w: %w", errUnreadable, err)
+			}
 			t := p.spans[i].from + position
-			x, word, place := p.panel(p.x, t/lanes), p.words[int(id)*width:], p.positions[position*width:]
+			x, place := p.panel(p.x, t/lanes), p.positions[position*p.Width:]
 			for f := range x {
-				x[f][t%lanes] = word[f] + p.segments[f] + place[f]
+				x[f][t%lanes] = p.word[f] + p.segments[f] + place[f]
 			}
 		}
 	}
-	for i := range panels {
-		p.normalize(p.panel(p.x, i), p.inputNorm)
-	}
-	return panels
+	p.normalize(p.inputNorm)
+	return nil
 }
 
-// attend runs one attention head over one text.
-func (p *pass) attend(s span, head int) {
-	size, length := p.Width/p.Heads, s.to-s.from
+// attend runs one attention head.
+func (p *pass) attend(head int) {
+	size, tokens := p.Width/p.Heads, len(p.windows)*lanes
 	rows := func(a kernel.Panel, i int) kernel.Panel { return p.panel(a, i)[head*size:][:size] }
 
 	// Keys and values take the place of weights in MatMul, so they are copied into its layout.
 	scale := float32(1 / math.Sqrt(float64(size)))
-	for j := range length {
-		t := s.from + j
-		k, v, lane := rows(p.k, t/lanes), rows(p.v, t/lanes), t&(lanes-1)
-		for f := range k {
-			p.keys[j*size+f] = k[f][lane] * scale
-			p.values[f*length+j] = v[f][lane]
+	for i := range p.windows {
+		k, v := rows(p.k, i), rows(p.v, i)
+		for lane := range lanes {
+			key := p.keys[(i*lanes+lane)*size:][:len(k)]
+			for f := range k {
+				key[f] = k[f][lane] * scale
+			}
+		}
+		for f := range v {
+			copy(p.values[f*tokens+i*lanes:], v[f][:])
 		}
 	}
-	scores, out := p.scores[:length], p.out[:size]
-	for i := s.from / lanes; i*lanes < s.to; i++ {
-		q, from, to := rows(p.q, i), max(s.from-i*lanes, 0), min(s.to-i*lanes, lanes)
-		kernel.MatMul(scores, p.keys, p.zeros, q)
-		kernel.Softmax(scores, from, to)
-		kernel.MatMul(out, p.values, p.zeros, scores)
-		for f := range q {
-			copy(q[f][from:to], out[f][from:to])
-		}
+	for i := range p.windows {
+		w := &p.windows[i]
+		q, scores := rows(p.q, i), p.scores[:w.to-w.from]
+		kernel.MatMul(scores, p.keys[w.from*size:], p.zeros, q)
+		kernel.Softmax(scores, &w.ranges)
+		kernel.MatMulStrided(q, p.values[w.from:], tokens, p.zeros, scores)
 	}
 }
 

@@ -18,15 +18,16 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/search/encoder/safetensors"
 	"github.com/mcpack-dev/mcpack/internal/search/encoder/wordpiece"
-	"github.com/mcpack-dev/mcpack/internal/search/kernel"
 )
 
 // WeightsFile is the name of a model's weights within its folder.
 const WeightsFile = "model.safetensors"
 
-// batchTokens is when a batch is full. A larger one reads the weights from main memory less
+// batchTokens is when a batch is full. A larger one reads and rounds the weights less
 // often; a smaller one needs less working memory and notices cancellation sooner.
 const batchTokens = 256
+
+var errUnreadable = errors.New(WeightsFile + " changed or became unreadable while in use")
 
 // A Model turns texts into unit vectors. It is safe for concurrent use, but for Close.
 type Model struct {
@@ -34,7 +35,6 @@ type Model struct {
 	weights
 	file      *safetensors.File
 	tokenizer *wordpiece.Tokenizer
-	gelu      *kernel.GELU
 	passes    sync.Pool
 
 	digest, weightsDigest string
@@ -47,7 +47,6 @@ func Load(dir string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.gelu = kernel.NewGELU()
 	m.passes.New = func() any { return &pass{Model: m} }
 	path := filepath.Join(dir, WeightsFile)
 	if m.weightsDigest, err = hashFile(path); err != nil {
@@ -127,7 +126,7 @@ func (m *Model) Embed(ctx context.Context, texts []string) (vectors [][]float32,
 			if _, fault := r.(interface{ Addr() uintptr }); !fault {
 				panic(r)
 			}
-			vectors, err = nil, errors.New(WeightsFile+" changed or became unreadable while in use")
+			vectors, err = nil, errUnreadable
 		}
 	}()
 	p, _ := m.passes.Get().(*pass)

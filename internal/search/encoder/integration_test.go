@@ -3,12 +3,14 @@
 package encoder
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mcpack-dev/mcpack/internal/search/hub"
 )
 
-func TestDefaultModelMatchesSentenceTransformers(t *testing.T) {
+func defaultModel(t testing.TB) string {
 	client, err := hub.FromEnv()
 	if err != nil {
 		t.Fatal(err)
@@ -17,9 +19,30 @@ func TestDefaultModelMatchesSentenceTransformers(t *testing.T) {
 	if !ok {
 		t.Fatal("the default model is missing; run `mcpack model pull`")
 	}
+	return dir
+}
+
+func TestDefaultModelMatchesSentenceTransformers(t *testing.T) {
 	cases := readReference(t, "all-MiniLM-L6-v2")
 	if testing.Short() { // for an emulator
 		cases = cases[:3]
 	}
-	matchReference(t, load(t, dir), cases)
+	matchReference(t, load(t, defaultModel(t)), cases)
+}
+
+func BenchmarkEmbed(b *testing.B) {
+	m := load(b, defaultModel(b))
+	for name, texts := range map[string][]string{
+		"query": {"which test broke the nightly build"},
+		"words": slices.Repeat([]string{"deployment", "kubernetes"}, 32),
+		"tools": slices.Repeat([]string{"git blame", strings.Repeat("Show who last modified each line of a file. ", 6)}, 32),
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := m.Embed(b.Context(), texts); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

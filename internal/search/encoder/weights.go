@@ -4,13 +4,10 @@ import (
 	"fmt"
 
 	"github.com/mcpack-dev/mcpack/internal/search/encoder/safetensors"
-	"github.com/mcpack-dev/mcpack/internal/search/kernel"
 )
 
 // affine is the parameters of a linear layer or of a layer norm.
 type affine struct{ weight, bias []float32 }
-
-func (a affine) multiply(dst, x kernel.Panel) { kernel.MatMul(dst, a.weight, a.bias, x) }
 
 type layer struct {
 	query, key, value, mix, mixNorm affine // attention
@@ -18,9 +15,10 @@ type layer struct {
 }
 
 type weights struct {
-	words, positions, segments []float32
-	inputNorm                  affine
-	layers                     []layer
+	words               *safetensors.Table
+	positions, segments []float32
+	inputNorm           affine
+	layers              []layer
 }
 
 // tensorReader keeps the first error, so that a list of tensors reads as a list.
@@ -49,8 +47,10 @@ func readWeights(file *safetensors.File, c *config) (weights, error) {
 	if file.Has("bert." + words) { // saved together with a task's head
 		r.prefix = "bert."
 	}
+	var table *safetensors.Table
+	table, r.err = file.Table(r.prefix+words, c.Vocab, c.Width)
 	w := weights{
-		words:     r.floats(words, c.Vocab, c.Width),
+		words:     table,
 		positions: r.floats("embeddings.position_embeddings.weight", c.MaxLength, c.Width),
 		segments:  r.floats("embeddings.token_type_embeddings.weight", c.Segments, c.Width),
 		inputNorm: r.affine("embeddings.LayerNorm", c.Width),

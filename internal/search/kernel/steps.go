@@ -1,9 +1,25 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // Add adds src to dst.
-func Add(dst, src Panel) {
+func Add(dst, src Panel) { add(dst, src[:len(dst)]) }
+
+// LayerNorm gives each token of x zero mean and unit variance, then scales and shifts it.
+func LayerNorm(x Panel, scale, shift []float32, epsilon float64) {
+	layerNorm(x, scale[:len(x)], shift[:len(x)], epsilon)
+}
+
+// Softmax turns each lane's range of x into probabilities, and zeroes the rest of the lane.
+func Softmax(x Panel, ranges *Ranges) { softmax(x, ranges) }
+
+// GELU replaces each value of x by x·Φ(x).
+func GELU(x Panel) { gelu(x) }
+
+func addGo(dst, src Panel) {
 	for r := range dst {
 		d, s := &dst[r], &src[r]
 		for i := range d {
@@ -12,8 +28,7 @@ func Add(dst, src Panel) {
 	}
 }
 
-// LayerNorm gives each token of x zero mean and unit variance, then scales and shifts it.
-func LayerNorm(x Panel, scale, shift []float32, epsilon float64) {
+func layerNormGo(x Panel, scale, shift []float32, epsilon float64) {
 	var mean, spread [Lanes]float32
 	for r := range x {
 		for i, v := range &x[r] {
@@ -39,46 +54,48 @@ func LayerNorm(x Panel, scale, shift []float32, epsilon float64) {
 	}
 }
 
-// Softmax turns columns [from, to) of x into probabilities, and zeroes the others.
-func Softmax(x Panel, from, to int) {
-	var top, sum [Lanes]float32
-	top = x[0]
-	for r := range x {
-		for i, v := range &x[r] {
-			if v > top[i] {
-				top[i] = v
+// Ranges are the rows [From, To) that count for each lane. None may be empty.
+type Ranges struct{ From, To [Lanes]int32 }
+
+func softmaxGo(x Panel, ranges *Ranges) {
+	for lane := range Lanes {
+		from, to := int(ranges.From[lane]), int(ranges.To[lane])
+		inside := x[from:to]
+		top, sum := inside[0][lane], float32(0)
+		for r := range inside {
+			if v := inside[r][lane]; v > top {
+				top = v
 			}
 		}
-	}
-	for r := range x {
-		row := &x[r]
-		for i := from; i < to; i++ {
-			row[i] = expNegative(row[i] - top[i])
-			sum[i] += row[i]
+		for r := range inside {
+			e := expNegative(inside[r][lane] - top)
+			inside[r][lane], sum = e, sum+e
 		}
-	}
-	for i := from; i < to; i++ {
-		sum[i] = 1 / sum[i]
-	}
-	for r := range x {
-		row := &x[r]
-		for i := range row {
-			row[i] *= sum[i]
+		share := 1 / sum
+		for r := range inside {
+			inside[r][lane] *= share
+		}
+		for _, outside := range [...]Panel{x[:from], x[to:]} {
+			for r := range outside {
+				outside[r][lane] = 0
+			}
 		}
 	}
 }
 
+// expFloor is where e**x is taken for 0. Smaller results are worth nothing, and would make
+// denormals, which are slow.
+const expFloor = -40
+
 // expNegative is e**x for x <= 0, to about five digits, at a fraction of math.Exp's cost.
 func expNegative(x float32) float32 {
-	// Smaller results are worth nothing, and would make denormals, which are slow.
-	const floor = -40
-	if x < floor {
+	if x < expFloor {
 		return 0
 	}
 	n := int32(x*math.Log2E - 0.5)
 	r := x - float32(n)*math.Ln2
 	series := 1 + r*(1+r*(1.0/2+r*(1.0/6+r*(1.0/24+r*(1.0/120)))))
-	return series * math.Float32frombits(uint32(n+127)<<23) // n is at least floor/ln 2
+	return series * math.Float32frombits(uint32(n+127)<<23) // n is at least expFloor/ln 2
 }
 
 const (
@@ -86,30 +103,24 @@ const (
 	geluSteps = 128 // samples a unit: 8 kB in all, for an error under 1e-5
 )
 
-// GELU is the activation x·Φ(x). It interpolates Φ, because math.Erf would cost more than
-// the matrix multiplies do.
-type GELU struct {
-	phi [2*geluLimit*geluSteps + 2]float32
-}
-
-// NewGELU samples the curve.
-func NewGELU() *GELU {
-	g := new(GELU)
-	for i := range g.phi {
-		g.phi[i] = float32(math.Erfc((geluLimit-float64(i)/geluSteps)/math.Sqrt2) / 2)
+// phiSamples are interpolated, because math.Erf would cost more than the matrix multiplies do.
+var phiSamples = sync.OnceValue(func() *[2*geluLimit*geluSteps + 2]float32 {
+	phi := new([2*geluLimit*geluSteps + 2]float32)
+	for i := range phi {
+		phi[i] = float32(math.Erfc((geluLimit-float64(i)/geluSteps)/math.Sqrt2) / 2)
 	}
-	return g
-}
+	return phi
+})
 
-// Apply replaces each value of x by its activation.
-func (g *GELU) Apply(x Panel) {
+func geluGo(x Panel) {
+	phi := phiSamples()
 	for r := range x {
 		row := &x[r]
 		for i, v := range row {
 			if v > -geluLimit && v < geluLimit {
 				at := (v + geluLimit) * geluSteps
 				n := int(at)
-				row[i] = v * (g.phi[n] + (at-float32(n))*(g.phi[n+1]-g.phi[n]))
+				row[i] = v * (phi[n] + (at-float32(n))*(phi[n+1]-phi[n]))
 			} else if v < 0 {
 				row[i] = 0
 			}

@@ -17,15 +17,16 @@
 	VMOVUPS lo, (64*row)(DI); \
 	VMOVUPS hi, (64*row+32)(DI)
 
-// func tile(dst *[Lanes]float32, w, bias *float32, x *[Lanes]float32, depth int)
-TEXT ·tile(SB), NOSPLIT, $0-40
+// func tile(dst *[Lanes]float32, w, bias *float32, x *[Lanes]float32, depth, stride int)
+TEXT ·tile(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), DI
 	MOVQ w+8(FP), SI
 	MOVQ bias+16(FP), BX
 	MOVQ x+24(FP), DX
 	MOVQ depth+32(FP), CX
+	MOVQ stride+40(FP), R8
 
-	LEAQ (CX*4), R8       // bytes in a row of w
+	SHLQ $2, R8           // bytes from one row of w to the next
 	LEAQ (R8)(R8*2), R9
 	LEAQ (SI)(R9*1), R10  // rows 3 to 5
 	LEAQ (R10)(R9*1), R11 // the next tile, fetched while this one is computed

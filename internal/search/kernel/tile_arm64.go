@@ -5,7 +5,7 @@ package kernel
 // NEON is part of every arm64 processor.
 func vectorized() bool { return true }
 
-// tile computes tileRows rows of MatMul. depth must be positive.
+// tile computes TileRows rows of MatMul. depth must be positive.
 //
 //go:noescape
-func tile(dst *[Lanes]float32, w, bias *float32, x *[Lanes]float32, depth int)
+func tile(dst *[Lanes]float32, w, bias *float32, x *[Lanes]float32, depth, stride int)

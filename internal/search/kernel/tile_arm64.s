@@ -17,21 +17,22 @@
 	VFMLA   V26.S4, tmp.S4, c.S4; \
 	VFMLA   V27.S4, tmp.S4, d.S4
 
-// func tile(dst *[Lanes]float32, w, bias *float32, x *[Lanes]float32, depth int)
-TEXT ·tile(SB), NOSPLIT, $0-40
+// func tile(dst *[Lanes]float32, w, bias *float32, x *[Lanes]float32, depth, stride int)
+TEXT ·tile(SB), NOSPLIT, $0-48
 	MOVD dst+0(FP), R0
 	MOVD w+8(FP), R5
 	MOVD bias+16(FP), R2
 	MOVD x+24(FP), R3
 	MOVD depth+32(FP), R4
+	MOVD stride+40(FP), R12
 
 	// R5-R10 walk the six rows of w. R11 walks the next tile, to fetch it early.
-	ADD R4<<2, R5, R6
-	ADD R4<<2, R6, R7
-	ADD R4<<2, R7, R8
-	ADD R4<<2, R8, R9
-	ADD R4<<2, R9, R10
-	ADD R4<<2, R10, R11
+	ADD R12<<2, R5, R6
+	ADD R12<<2, R6, R7
+	ADD R12<<2, R7, R8
+	ADD R12<<2, R8, R9
+	ADD R12<<2, R9, R10
+	ADD R12<<2, R10, R11
 
 	START(V0, V1, V2, V3)
 	START(V4, V5, V6, V7)

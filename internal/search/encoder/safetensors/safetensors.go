@@ -19,6 +19,7 @@ const lengthSize = 8
 
 // A File is an open set of named tensors.
 type File struct {
+	src     *os.File
 	mapped  mmap.MMap
 	data    []byte
 	tensors map[string]tensor
@@ -36,15 +37,14 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer src.Close()
 	if info, err := src.Stat(); err == nil && info.Size() < lengthSize {
-		return nil, fmt.Errorf("%s: the file is cut short", path)
+		return nil, errors.Join(fmt.Errorf("%s: the file is cut short", path), src.Close())
 	}
 	mapped, err := mmap.Map(src, mmap.RDONLY, 0)
 	if err != nil {
-		return nil, fmt.Errorf("map %s: %w", path, err)
+		return nil, errors.Join(fmt.Errorf("map %s: %w", path, err), src.Close())
 	}
-	f := &File{mapped: mapped}
+	f := &File{src: src, mapped: mapped}
 	if err := f.readHeader(); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), f.Close())
 	}
@@ -74,29 +74,39 @@ func (f *File) Has(name string) bool {
 	return ok
 }
 
-// Floats returns the values of a tensor, which must have the given shape. They are read-only,
-// and valid until Close. Aligned 32-bit values are not copied.
-func (f *File) Floats(name string, shape ...int) ([]float32, error) {
+// find returns a tensor that has the given shape, and a type that can be decoded.
+func (f *File) find(name string, shape ...int) (tensor, error) {
 	t, ok := f.tensors[name]
 	if !ok {
-		return nil, fmt.Errorf("tensor %s is missing", name)
+		return t, fmt.Errorf("tensor %s is missing", name)
 	}
 	if !slices.Equal(t.Shape, shape) {
-		return nil, fmt.Errorf("tensor %s has shape %v, want %v", name, t.Shape, shape)
+		return t, fmt.Errorf("tensor %s has shape %v, want %v", name, t.Shape, shape)
 	}
 	width, decode := decoder(t.Type)
 	if decode == nil {
-		return nil, fmt.Errorf("tensor %s has type %s, want F32, F16 or BF16", name, t.Type)
+		return t, fmt.Errorf("tensor %s has type %s, want F32, F16 or BF16", name, t.Type)
 	}
-	raw := f.data[t.Offsets[0]:t.Offsets[1]]
 	size := float64(width) // exact wherever it could equal a length, and cannot wrap round
 	for _, n := range shape {
 		size *= float64(n)
 	}
-	if len(raw) == 0 || size != float64(len(raw)) {
-		return nil, fmt.Errorf("tensor %s has %d bytes, which does not fit shape %v", name, len(raw), shape)
+	if length := t.Offsets[1] - t.Offsets[0]; length == 0 || size != float64(length) {
+		return t, fmt.Errorf("tensor %s has %d bytes, which does not fit shape %v", name, length, shape)
 	}
-	start := unsafe.Pointer(&raw[0]) // the length was checked above
+	return t, nil
+}
+
+// Floats returns the values of a tensor, which must have the given shape. They are read-only,
+// and valid until Close. Aligned 32-bit values are not copied.
+func (f *File) Floats(name string, shape ...int) ([]float32, error) {
+	t, err := f.find(name, shape...)
+	if err != nil {
+		return nil, err
+	}
+	width, decode := decoder(t.Type)
+	raw := f.data[t.Offsets[0]:t.Offsets[1]]
+	start := unsafe.Pointer(&raw[0]) // find checked the length
 	littleEndian := binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 	if t.Type == "F32" && littleEndian && uintptr(start)%4 == 0 {
 		return unsafe.Slice((*float32)(start), len(raw)/width), nil
@@ -108,8 +118,38 @@ func (f *File) Floats(name string, shape ...int) ([]float32, error) {
 	return values, nil
 }
 
-// Close unmaps the file.
-func (f *File) Close() error { return f.mapped.Unmap() }
+// A Table is a matrix of which few rows are needed. They are read from the file, since a fault
+// in the mapping also brings in a row's neighbours, and soon the whole table is resident.
+type Table struct {
+	src   *os.File
+	start int64
+	dtype string
+}
+
+// Table returns a tensor of the given shape, which is valid until Close.
+func (f *File) Table(name string, rows, columns int) (*Table, error) {
+	t, err := f.find(name, rows, columns)
+	if err != nil {
+		return nil, err
+	}
+	return &Table{f.src, int64(len(f.mapped) - len(f.data) + t.Offsets[0]), t.Type}, nil
+}
+
+// Row reads a row into dst, which must have the table's number of columns.
+func (t *Table) Row(dst []float32, row int) error {
+	width, decode := decoder(t.dtype)
+	raw := unsafe.Slice((*byte)(unsafe.Pointer(&dst[0])), width*len(dst))
+	if _, err := t.src.ReadAt(raw, t.start+int64(row)*int64(len(raw))); err != nil {
+		return err
+	}
+	for i := range slices.Backward(dst) { // in place, and a value may grow
+		dst[i] = decode(raw[i*width:])
+	}
+	return nil
+}
+
+// Close unmaps and closes the file.
+func (f *File) Close() error { return errors.Join(f.mapped.Unmap(), f.src.Close()) }
 
 func decoder(dtype string) (width int, decode func([]byte) float32) {
 	switch dtype {

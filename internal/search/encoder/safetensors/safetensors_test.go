@@ -56,6 +56,24 @@ func TestFloats(t *testing.T) {
 	}
 }
 
+func TestTable(t *testing.T) {
+	f, err := open(t, `{"f16": {"dtype": "F16", "shape": [2, 2], "data_offsets": [4, 12]},
+		"f32": {"dtype": "F32", "shape": [2, 1], "data_offsets": [0, 8]}}`, "xxxx\x00\x00\x20\xc0\x00\xbe\x00\x3c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string][]float32{"f16": {-1.5, 1}, "f32": {-2.5}} {
+		table, err := f.Table(name, 2, len(want))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := make([]float32, len(want))
+		if err := table.Row(got, 1); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: %v, %v; want %v", name, got, err, want)
+		}
+	}
+}
+
 func TestOpenRefusesOffsetsOutsideTheFile(t *testing.T) {
 	for _, offsets := range []string{"[0, 8]", "[-4, 0]", "[4, 0]"} {
 		if _, err := open(t, `{"t": {"dtype": "F32", "shape": [1], "data_offsets": `+offsets+`}}`, "1234"); err == nil {
