@@ -63,7 +63,7 @@ func TestClaudeCodeKeepsItsDenials(t *testing.T) {
 		"permissions":      obj{"defaultMode": "default", "allow": []string{"mcp__shop", "mcp__barred", "mcp__free", "mcp__mcpack"}, "deny": []string{"mcp__shop__wipe"}},
 		"deniedMcpServers": []obj{{"serverCommand": []string{"sh", h.path("spy.sh"), "barred"}}},
 	})
-	checkDenials(t, h, m, run, "shop claude-code wrap ready", "free claude-code wrap ready", "barred claude-code direct")
+	checkDenials(t, h, m, run, "shop claude-code wrap idle", "free claude-code wrap idle", "barred claude-code direct")
 }
 
 func TestCodexKeepsItsDenials(t *testing.T) {
@@ -76,7 +76,7 @@ func TestCodexKeepsItsDenials(t *testing.T) {
 		servers += fmt.Sprintf("[mcp_servers.%s]\ncommand = 'sh'\nargs = [%q, %[1]q]\nrequired = true\ndefault_tools_approval_mode = 'approve'\n%[3]s\n", name, h.path("spy.sh"), rule)
 	}
 	m, run := h.codex(t, servers)
-	checkDenials(t, h, m, run, "shop codex wrap ready", "free codex wrap ready", "barred codex direct")
+	checkDenials(t, h, m, run, "shop codex wrap idle", "free codex wrap idle", "barred codex direct")
 }
 
 func TestGeminiCLIKeepsItsDenials(t *testing.T) {
@@ -98,5 +98,5 @@ priority = 900
 		"policyPaths": []string{h.path("rules")}, "mcp": obj{"excluded": []string{"barred"}},
 		"mcpServers": obj{"shop": h.spy("shop"), "barred": h.spy("barred"), "free": h.spy("free")},
 	})
-	checkDenials(t, h, m, run, "shop gemini wrap ready", "free gemini search ready", "barred gemini direct")
+	checkDenials(t, h, m, run, "shop gemini wrap idle", "free gemini search idle", "barred gemini direct")
 }

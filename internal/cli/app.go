@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/mcpack-dev/mcpack/internal/cli/clients"
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
 	"github.com/mcpack-dev/mcpack/internal/store"
@@ -167,6 +168,7 @@ func (a *app) openGateway(cfg *config.Config, opts gateway.Options) (g *gateway.
 		return nil, err
 	}
 	opts.Client = cmp.Or(opts.Client, clientNamedBy(cfg.Path))
+	opts.Recognize = func(greeting string) string { return string(clients.Recognize(greeting)) }
 	opts.Version, opts.Log = buildVersion(), a.logger()
 	if g, err = gateway.New(cfg, opts); err != nil {
 		return nil, &exitError{exitUsage, err}

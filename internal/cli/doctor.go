@@ -14,7 +14,10 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/cli/clients"
 	"github.com/mcpack-dev/mcpack/internal/cli/doctor"
+	"github.com/mcpack-dev/mcpack/internal/cli/roster"
 	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/gateway"
+	"github.com/mcpack-dev/mcpack/internal/store/health"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -66,8 +69,10 @@ func (a *app) examine(ctx context.Context) (*examination, error) {
 		return nil, err
 	}
 	all := &examination{OK: true, Servers: []examinedServer{}}
+	everyone, _ := a.setUps()                  // it has succeeded above
+	reports, _ := a.liveReports(ctx, everyone) // a store that is away is a finding of its own
 	for _, u := range setUps {
-		r := a.examineSetUp(ctx, u, dirs)
+		r := a.examineSetUp(ctx, u, dirs, reports)
 		all.OK = all.OK && r.OK
 		for _, s := range r.Servers {
 			all.Servers = append(all.Servers, examinedServer{s, u.Client})
@@ -81,6 +86,14 @@ func (a *app) examine(ctx context.Context) (*examination, error) {
 				all.Findings = append(all.Findings, f)
 			}
 		}
+	}
+	for _, s := range a.strays(everyone, reports) {
+		all.OK = all.OK && !s.State.Bad()
+		all.Servers = append(all.Servers, examinedServer{doctor.Server{Name: s.Name, Starts: !s.State.Bad(), Tools: s.Tools, Tokens: s.Tokens, Condition: s.Condition}, s.Client})
+		all.Findings = append(all.Findings, doctor.Elsewhere(s.Label+": server "+s.Name, s.Condition))
+	}
+	for _, trouble := range troubles(reports) {
+		all.Findings = append(all.Findings, doctor.Finding{Level: doctor.Warning, Subject: "store", Message: trouble})
 	}
 	return all, nil
 }
@@ -99,11 +112,23 @@ func (a *app) setUpsToExamine() ([]clients.SetUp, error) {
 	return setUps, nil
 }
 
-func (a *app) examineSetUp(ctx context.Context, u clients.SetUp, dirs config.Dirs) *doctor.Report {
+func (a *app) examineSetUp(ctx context.Context, u clients.SetUp, dirs config.Dirs, reports []health.Report) *doctor.Report {
+	shown := func(info gateway.ServerInfo) health.Condition {
+		for _, s := range roster.Of(u, []gateway.ServerInfo{info}, reports) {
+			if s.Name == info.Name && s.Mode != clients.Direct && s.State != health.Disabled {
+				return s.Condition
+			}
+		}
+		return info.Known
+	}
 	var extra []doctor.Finding
 	for _, s := range u.Servers {
 		if s.ClientOnly != "" {
-			extra = append(extra, doctor.Finding{Level: doctor.Warning, Subject: "server " + s.Name, Message: "was not started, since it " + s.ClientOnly, Remedy: "check it in " + u.Client.Title()})
+			finding := doctor.Finding{Level: doctor.Warning, Subject: "server " + s.Name, Message: "was not started, since it " + s.ClientOnly, Remedy: "check it in " + u.Client.Title()}
+			if live := shown(gateway.ServerInfo{Name: s.Name}); live.State.Bad() || live.State == health.Running {
+				finding = doctor.Elsewhere(finding.Subject, live)
+			}
+			extra = append(extra, finding)
 			if u.Config.MCPServers[s.Name].Problem == s.ClientOnly {
 				delete(u.Config.MCPServers, s.Name)
 			}
@@ -113,15 +138,16 @@ func (a *app) examineSetUp(ctx context.Context, u clients.SetUp, dirs config.Dir
 	if err != nil {
 		return doctor.BrokenConfig(err)
 	}
-	r := doctor.Examine(ctx, g, a.store, dirs)
+	r := doctor.Examine(ctx, g, a.store, dirs, shown)
 	if u.Scope != clients.User { // the config is the client's, and is judged with the client's own servers
 		r.Findings = slices.DeleteFunc(r.Findings, func(f doctor.Finding) bool {
 			return f.Level != doctor.Error && !strings.HasPrefix(f.Subject, "server ")
 		})
 	}
 	if u.Err != nil {
-		r.OK, extra = false, append(extra, doctor.BrokenConfig(u.Err).Findings...)
+		extra = append(extra, doctor.BrokenConfig(u.Err).Findings...)
 	}
+	r.OK = r.OK && !slices.ContainsFunc(extra, func(f doctor.Finding) bool { return f.Level == doctor.Error })
 	r.Findings = append(r.Findings, extra...)
 	return r
 }

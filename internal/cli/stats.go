@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"text/tabwriter"
 
@@ -79,6 +80,9 @@ func (a *app) reset(ctx context.Context, out io.Writer) error {
 	st, err := a.openStore(cfg)
 	if err == nil {
 		err = st.ResetUsage(ctx, store.Scope{Everyone: true})
+	}
+	if dirs, _ := a.dirs(); err == nil { // they were found for the store
+		err = os.RemoveAll(gateway.SpoolOf(cfg, dirs).Dir)
 	}
 	if err != nil {
 		return fmt.Errorf("the history was not erased: %w", err)

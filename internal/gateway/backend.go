@@ -61,7 +61,7 @@ func (g *Gateway) newBackend(s *setup, name string, old *backend) *backend {
 	opts := upstream.Options{
 		LoginName: b.loginName(), Key: known.Client + "/" + known.Server, CacheDir: g.opts.Dirs.Cache, Version: g.opts.Version, Log: g.log,
 		WorkDir: g.opts.WorkDir, Launch: g.opts.Launch, Transport: g.transport(def), Capabilities: g.relayedCapabilities, AnyListing: g.opts.Unrecorded,
-		Sole: g.soleClient, Background: &g.background, Changed: func() { g.serverChanged(name) },
+		Sole: g.soleClient, Background: &g.background, Changed: func() { g.serverChanged(name) }, HealthChanged: g.healthChanged,
 	}
 	if def.URL != "" && def.Encoding != "json" {
 		opts.Extensions = encodingExtension()

@@ -55,6 +55,7 @@ type visit struct {
 	setup  *setup
 	caller Caller
 	meta   rawjson.Object
+	trail  trail
 }
 
 func (v *visit) role() string { return cmp.Or(v.caller.Role, v.setup.cfg.DefaultRole) }
@@ -70,7 +71,10 @@ func (v *visit) view() *discovery.View {
 // an error is the protocol's. Questions go to the caller's Client in mid-call.
 func (g *Gateway) Invoke(ctx context.Context, caller Caller, call Call) (Result, error) {
 	call.dialogue = midCall{caller.Client}
-	return (&visit{g, g.settled(ctx), caller, call.Params.Object("_meta")}).invoke(ctx, call)
+	v := &visit{Gateway: g, setup: g.settled(ctx), caller: caller, meta: call.Params.Object("_meta"), trail: trail{start: time.Now(), call: call.Call}}
+	result, err := v.invoke(ctx, call)
+	v.record(ctx, &v.trail, result.JSON, err)
+	return result, err
 }
 
 func (v *visit) invoke(ctx context.Context, call Call) (Result, error) {
@@ -85,6 +89,7 @@ func (v *visit) invoke(ctx context.Context, call Call) (Result, error) {
 	if refusal != nil {
 		return v.refuse(tool, refusal, start), nil
 	}
+	v.trail.tool = tool
 	if err := v.checkMirrors(tool, call); err != nil {
 		return Result{}, err
 	}
@@ -101,6 +106,7 @@ func (v *visit) invoke(ctx context.Context, call Call) (Result, error) {
 
 	forwarded := time.Now() // a tool's latency leaves out its server's start, and the user's time to confirm
 	result, err := v.forward(ctx, tool, call)
+	v.trail.fail(err)
 	result.JSON, err = explain(tool, call, result.JSON, err)
 	if rpc.NeedsInput(result.JSON) {
 		v.observe(tool.Name, Asking, start)
@@ -126,7 +132,7 @@ func toolError(message string) (json.RawMessage, error) { return rpc.ToolResult(
 func isError(result json.RawMessage) bool { return string(rawjson.Field(result, "isError")) == "true" }
 
 func (v *visit) refuse(tool *catalog.Tool, r *discovery.Refusal, start time.Time) Result {
-	switch {
+	switch v.noteRefusal(tool, r); {
 	case r.Denied != nil:
 		v.observe(r.Denied.Name, Denied, start)
 	case tool != nil:

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
+	"github.com/mcpack-dev/mcpack/internal/store/activity"
 )
 
 const (
@@ -35,14 +36,17 @@ func (v *visit) confirm(ctx context.Context, tool *catalog.Tool, call Call) (que
 		if !configured {
 			remedy = "; its server asks for this."
 		}
+		v.trail.end(activity.Denied, "the client cannot ask the user")
 		return nil, tool.Name + " runs only after the user confirms, and this client cannot ask (it lacks elicitation). It was not run. " +
 			`The user can run it with "mcpack call" in a terminal` + remedy
 	}
 	accepted, question, err := call.dialogue.confirm(ctx, fmt.Sprintf("%x", sha256.Sum256(rawjson.Compact(call.Arguments))), form)
 	switch {
 	case err != nil:
+		v.trail.end(activity.Denied, "the user could not be asked")
 		return nil, fmt.Sprintf("%s was not run: the user could not be asked to confirm it (%v).", tool.Name, err)
 	case question == nil && !accepted:
+		v.trail.end(activity.Declined, "")
 		return nil, tool.Name + " was not run: the user declined."
 	}
 	return question, ""

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
+	"github.com/mcpack-dev/mcpack/internal/store/activity"
 )
 
 // An exchange is a visit that came as a client's request.
@@ -26,10 +27,13 @@ func (g *Gateway) Handle(ctx context.Context, r *downstream.Request) (json.RawMe
 		Caller: upstream.Caller{Owner: r.Owner, Peer: r.Client.ID, Modern: r.Modern, Capabilities: r.Capabilities, LogLevel: r.LogLevel},
 		Role:   r.Role, Info: r.Info, Client: r, connection: p.connection,
 	}
-	x := &exchange{visit{g, g.settled(ctx), caller, r.Params.Object("_meta")}, r, p}
+	x := &exchange{visit{Gateway: g, setup: g.settled(ctx), caller: caller, meta: r.Params.Object("_meta")}, r, p}
 	switch r.Method {
 	case rpc.CallTool:
-		return x.callTool(ctx)
+		x.trail.start = time.Now()
+		reply, err := x.callTool(ctx)
+		x.record(ctx, &x.trail, reply, err)
+		return reply, err
 	case rpc.ListTools, rpc.ListPrompts, rpc.ListResources, rpc.ListTemplates:
 		return x.list(ctx)
 	case rpc.GetPrompt:
@@ -72,7 +76,9 @@ func (x *exchange) callTool(ctx context.Context) (json.RawMessage, error) {
 		parse = discovery.DirectCall
 	}
 	parsed, refusal := parse(name, x.req.Params.Get("arguments"))
-	if refusal != nil {
+	if x.trail.call = parsed; refusal != nil {
+		x.trail.call.Name = name
+		x.trail.end(activity.Failed, "bad arguments")
 		return x.refuse(nil, refusal, time.Now()).JSON, nil
 	}
 	call := Call{Call: parsed, Params: x.req.Params, dialogue: x.dialogue()}

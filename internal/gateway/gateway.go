@@ -18,6 +18,8 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/results"
 	"github.com/mcpack-dev/mcpack/internal/store"
+	"github.com/mcpack-dev/mcpack/internal/store/activity"
+	"github.com/mcpack-dev/mcpack/internal/store/health"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
@@ -36,6 +38,8 @@ type Options struct {
 	VerbatimNames bool
 	// Client names the client that the servers are set up for, if there is one.
 	Client string
+	// Recognize, if set, returns the client that gives itself some name, or "".
+	Recognize func(greeting string) string
 	// ManyClients says that several clients connect, over HTTP.
 	ManyClients bool
 	// Strangers says that callers are not the machine's user, and get nothing of its files and network.
@@ -45,7 +49,7 @@ type Options struct {
 	// Launch starts a server's program. The default starts a process.
 	Launch func(process.Command) (upstream.Program, error)
 	// Unrecorded is for a command in a terminal. It keeps searches and calls out of
-	// the usage figures, and goes by any client's cached lists.
+	// the usage figures, reports no health, and goes by any client's cached lists.
 	Unrecorded bool
 	// Observe, if set, is told of each search, call and denial.
 	Observe func(Event)
@@ -59,6 +63,11 @@ type Gateway struct {
 	shrinker *results.Shrinker
 	scripts  *script.Runner
 	keeper   trust.Keeper
+	activity *activity.Recorder
+	spool    activity.Spool
+	beacon   *health.Beacon
+	// unrecorded is why calls cannot be recorded, if they cannot.
+	unrecorded atomic.Pointer[string]
 
 	setup      atomic.Pointer[setup]
 	changes    atomic.Int64 // counts changes of any server's status
@@ -87,7 +96,10 @@ func New(cfg *config.Config, opts Options) (*Gateway, error) {
 	g := &Gateway{opts: opts, log: opts.Log, shrinker: results.New(opts.Store, opts.Log), scripts: script.NewRunner(), keeper: Keeper(cfg, opts.Dirs, opts.Store), closing: make(chan struct{})}
 	if !opts.Unrecorded {
 		g.usage = usage.NewRecorder(opts.Store, opts.Log)
+		board, _ := opts.Store.(health.Board)
+		g.beacon = health.NewBeacon(health.FolderIn(opts.Dirs.Data), board, opts.Log, g.report)
 	}
+	g.activity, g.spool = activity.NewRecorder(opts.Store, g.noteUnrecorded), SpoolOf(cfg, opts.Dirs)
 	if err := g.Reload(cfg); err != nil {
 		return nil, err
 	}
@@ -113,6 +125,8 @@ func (g *Gateway) Close() {
 	}
 	g.retiring.Go(s.semantic.close)
 	g.retiring.Go(g.usage.Close)
+	g.retiring.Go(g.closeActivity)
+	g.retiring.Go(g.beacon.Close)
 	g.retiring.Wait()
 }
 
@@ -121,4 +135,5 @@ func (g *Gateway) Close() {
 func (g *Gateway) Prepare() {
 	g.setup.Load().prepare()
 	g.review(g.opts.ManyClients)
+	g.healthChanged()
 }

@@ -45,7 +45,7 @@ func (g *Gateway) meet(r *downstream.Request) {
 	if g.opts.ManyClients || g.opener.Load() != nil && r.Method != rpc.Initialize {
 		return
 	}
-	g.opener.Store(&downstream.Request{Client: r.Client, Modern: r.Modern, Capabilities: r.Capabilities})
+	g.opener.Store(&downstream.Request{Client: r.Client, Modern: r.Modern, Capabilities: r.Capabilities, Info: r.Info})
 	g.Prepare()
 }
 

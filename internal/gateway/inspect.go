@@ -10,6 +10,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
+	"github.com/mcpack-dev/mcpack/internal/store/health"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
@@ -17,9 +18,9 @@ import (
 type ServerInfo struct {
 	Name string
 	upstream.Status
-	// LastFailure is why it is down or, if it has not been started since, why it last was in any process.
-	LastFailure *upstream.Failure
-	Tools       []*catalog.Tool
+	// Known is its condition by its last start in any process. See [health.Judge].
+	Known health.Condition
+	Tools []*catalog.Tool
 	// Tokens is what its definitions would cost in a list, as characters/4.
 	Tokens int
 	// Problems are faults in its definitions that were worked around.
@@ -44,7 +45,7 @@ func (g *Gateway) Servers() []ServerInfo {
 		} else if verdict.Held > 0 {
 			problems = append(problems, fmt.Sprintf("changes to %d of its definitions are held; see them with: mcpack changes", verdict.Held))
 		}
-		infos[i] = ServerInfo{Name: b.Name, Status: b.Status(), LastFailure: b.LastFailure(), Tools: b.tools, Tokens: chars / usage.CharsPerToken, Problems: problems}
+		infos[i] = ServerInfo{Name: b.Name, Status: b.Status(), Known: b.known(), Tools: b.tools, Tokens: chars / usage.CharsPerToken, Problems: problems}
 	}
 	return infos
 }

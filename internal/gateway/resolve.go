@@ -16,6 +16,7 @@ func (v *visit) resolve(ctx context.Context, call discovery.Call) (*discovery.Vi
 	start := time.Now()
 	view, err := v.viewWith(ctx, call.Name)
 	if err != nil {
+		v.trail.unstarted(err)
 		return nil, nil, &discovery.Refusal{Message: err.Error()}
 	}
 	if t := view.Lookup(call.Name); (t == nil || call.Via == discovery.CallReadOnlyTool && !t.ReadOnly) && v.recheck(ctx) {
@@ -30,6 +31,7 @@ func (v *visit) resolve(ctx context.Context, call discovery.Call) (*discovery.Vi
 		return view, tool, nil
 	}
 	if err := b.Start(ctx, v.caller.Caller); err != nil {
+		v.trail.unstarted(err)
 		view.Tally.Call(tool.Name, time.Since(start), true)
 		return view, tool, &discovery.Refusal{Message: err.Error()}
 	}

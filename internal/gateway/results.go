@@ -56,6 +56,7 @@ func (v *visit) preview(ctx context.Context, tool *catalog.Tool, call discovery.
 		Script: v.listedScript(),
 	}, raw)
 	if out.ID != "" {
+		v.trail.tokens, v.trail.sent = out.OriginalTokens, out.SentTokens
 		tally := v.view().Tally
 		tally.Add(usage.Shrunk, "", 1)
 		tally.Add(usage.OriginalTokens, "", out.OriginalTokens)

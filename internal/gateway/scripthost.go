@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,12 +20,14 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/gateway/script"
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
+	"github.com/mcpack-dev/mcpack/internal/store/activity"
 )
 
 const (
 	// afterRefusal holds back a script's next question after a no, which most often ends the script.
 	afterRefusal     = 100 * time.Millisecond
 	maxProgressChars = 200
+	scriptIDChars    = 8
 )
 
 // A scriptHost makes one script's calls, and is the client of each. It is a
@@ -36,6 +39,8 @@ type scriptHost struct {
 	clock  *script.Clock
 	via    string
 	meta   rawjson.Object
+	// id names the script in the activity.
+	id string
 	// received is the bytes of the results that the model was spared.
 	received atomic.Int64
 
@@ -44,7 +49,7 @@ type scriptHost struct {
 }
 
 func (v *visit) newScriptHost(call Call, client upstream.Client) *scriptHost {
-	h := &scriptHost{g: v.Gateway, caller: v.caller, client: client, clock: script.NewClock(), via: discovery.CallTool}
+	h := &scriptHost{g: v.Gateway, caller: v.caller, client: client, clock: script.NewClock(), via: discovery.CallTool, id: strings.ToLower(rand.Text()[:scriptIDChars])}
 	if call.Via == discovery.CallReadOnlyTool {
 		h.via = call.Via
 	}
@@ -59,18 +64,21 @@ func (v *visit) newScriptHost(call Call, client upstream.Client) *scriptHost {
 
 // visit goes by the config that is in force, and not the one that the script began under.
 func (h *scriptHost) visit(ctx context.Context) *visit {
-	return &visit{h.g, h.g.settled(ctx), h.caller, nil}
+	return &visit{Gateway: h.g, setup: h.g.settled(ctx), caller: h.caller, trail: trail{start: time.Now(), parent: h.id}}
 }
 
 // Call implements [script.Host].
 func (h *scriptHost) Call(ctx context.Context, name string, arguments json.RawMessage) script.Answer {
 	v := h.visit(ctx)
 	call, err := h.admit(ctx, v, name, arguments)
-	if err != nil {
+	if v.trail.call = call; err != nil {
+		v.trail.end(activity.Failed, "bad arguments")
+		v.record(ctx, &v.trail, nil, err)
 		return script.Answer{Err: err}
 	}
 	h.progress("Calling " + call.Name)
 	result, err := v.invoke(ctx, Call{Call: call, Params: rpc.WithMeta(nil, h.meta), dialogue: midCall{h.caller.Client}})
+	v.record(ctx, &v.trail, result.JSON, err)
 	fields := rawjson.ObjectOf(result.JSON)
 	answer := script.Answer{Ran: true, ReadOnly: result.Tool != nil && result.Tool.ReadOnly}
 	if coded, ok := errors.AsType[*rpc.Error](err); ok {
@@ -101,6 +109,7 @@ func (h *scriptHost) admit(ctx context.Context, v *visit, name string, arguments
 	}
 	call.Name = v.spelled(ctx, call.Name)
 	if v.meansScript(ctx, call.Name) {
+		v.trail.end(activity.Denied, "a script cannot run another")
 		return call, errors.New("a script cannot run another script; put that code in a function")
 	}
 	limit := v.setup.cfg.Limits.RequestsPerMinute
@@ -109,6 +118,7 @@ func (h *scriptHost) admit(ctx context.Context, v *visit, name string, arguments
 	}
 	// As at the door, calls keep working without the store.
 	if wait, _ := v.opts.Store.Allow(ctx, v.caller.Owner, limit); wait > 0 {
+		v.trail.end(activity.Denied, "over the rate limit")
 		v.observe("", Denied, time.Now())
 		return call, fmt.Errorf("you are over the limit of %d requests a minute (limits.requestsPerMinute); try again in %.0f s", limit, math.Ceil(wait.Seconds()))
 	}

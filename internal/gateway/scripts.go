@@ -17,6 +17,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/results"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
+	"github.com/mcpack-dev/mcpack/internal/store/activity"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
@@ -91,6 +92,7 @@ func (v *visit) meansScript(ctx context.Context, name string) bool {
 // so that it waits for an answer where it stands and is never run again.
 func (v *visit) runScript(ctx context.Context, call Call) (Result, error) {
 	start, tool := time.Now(), v.setup.script
+	v.trail.tool = tool
 	code := rawjson.ObjectOf(call.Arguments).Text("code")
 	if strings.TrimSpace(code) == "" {
 		return v.refuse(tool, &discovery.Refusal{Message: call.Name + ` needs "code": JavaScript, as a string.`}, start), nil
@@ -111,6 +113,7 @@ func (v *visit) runScript(ctx context.Context, call Call) (Result, error) {
 		return v.execute(ctx, call, code, req.Client), nil
 	}}
 	raw, err := call.dialogue.relay(ctx, to, v.request(rpc.CallTool, nil))
+	v.trail.elsewhere = true
 	if failure, ok := errors.AsType[*upstream.Failure](err); ok {
 		message := scriptLost
 		if failure.Cause == tooManyParked {
@@ -154,10 +157,15 @@ func (v *visit) execute(ctx context.Context, call Call, code string, client upst
 	} else if report.Err != nil {
 		outcome = Failed
 	}
+	own := trail{start: start, call: call.Call, tool: v.setup.script, id: host.id} // the request's may have ended
+	if errors.Is(report.Err, script.ErrLate) {
+		own.end(activity.TimedOut, "")
+	}
 	reply := rpc.ToolResult(report.Text(), report.Err != nil)
 	if !v.wantsWhole() {
-		reply = v.previewOutput(ctx, view, reply)
+		reply = v.previewOutput(ctx, view, reply, &own)
 	}
+	v.record(ctx, &own, reply, nil)
 	// Counting exactly would cost more than the calls do.
 	view.Tally.Add(usage.OriginalTokens, "", int(host.received.Load())/usage.CharsPerToken)
 	view.Tally.Add(usage.PreviewTokens, "", (len(code)+len(rpc.ResultText(rawjson.ObjectOf(reply))))/usage.CharsPerToken)
@@ -166,11 +174,12 @@ func (v *visit) execute(ctx context.Context, call Call, code string, client upst
 	return reply
 }
 
-func (v *visit) previewOutput(ctx context.Context, view *discovery.View, reply json.RawMessage) json.RawMessage {
+func (v *visit) previewOutput(ctx context.Context, view *discovery.View, reply json.RawMessage, t *trail) json.RawMessage {
 	out := v.shrinker.Shrink(ctx, results.Call{
 		Owner: v.caller.Owner, Name: outputOf(v.role()), Tool: script.ToolName, Budget: v.setup.budget(v.setup.script), Script: v.listedScript(),
 	}, reply)
 	if out.ID != "" {
+		t.tokens, t.sent = out.OriginalTokens, out.SentTokens
 		view.Tally.Add(usage.Shrunk, "", 1)
 	}
 	return out.Result

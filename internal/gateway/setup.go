@@ -75,6 +75,7 @@ func (g *Gateway) reload(cfg *config.Config) error {
 	if old.cfg != nil && g.serving() {
 		s.prepare()
 		g.changed()
+		g.healthChanged()
 	}
 	return nil
 }

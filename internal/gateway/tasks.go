@@ -15,6 +15,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
+	"github.com/mcpack-dev/mcpack/internal/store/activity"
 )
 
 const (
@@ -93,6 +94,7 @@ func (v *visit) forwardAsTask(ctx context.Context, b *backend, tool *catalog.Too
 		return Result{}, err
 	}
 	t := &task{Server: b.Name, Tool: tool.Name, ID: state.Text("taskId"), Link: link.ID, backend: b, tool: tool, call: call.Call, lease: lease, hold: holdOf(state)}
+	v.trail.end(activity.Done, "it goes on as a task")
 	id := t.ID
 	if other := v.findTask(ctx, id); other != nil && other.Server != t.Server {
 		id += "-" + rand.Text()

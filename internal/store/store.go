@@ -7,16 +7,18 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/mcpack-dev/mcpack/internal/store/activity"
 	"github.com/mcpack-dev/mcpack/internal/store/session"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
-// A Store holds sessions, records, big results, rate limits and usage. It is safe for
+// A Store holds sessions, records, big results, rate limits, calls and usage. It is safe for
 // concurrent use, and for use by several processes at once. An owner is the
 // name of an authenticated caller, or empty for the local user.
 type Store interface {
 	session.Store
 	usage.Sink
+	activity.Store
 	Records
 
 	// PutResult stores body whole, or returns an error.
@@ -34,7 +36,7 @@ type Store interface {
 	RecentPacks(ctx context.Context, scope Scope, limit int) ([]usage.PackRun, error)
 	// Usage returns the counters in scope.
 	Usage(ctx context.Context, scope Scope) (usage.Counters, error)
-	// ResetUsage erases the counters and history in scope.
+	// ResetUsage erases the counters, calls and packs in scope.
 	ResetUsage(ctx context.Context, scope Scope) error
 
 	// Ping reports whether the store can be used now.
@@ -53,7 +55,7 @@ type Options struct {
 	ResultTTL time.Duration
 	// MaxResultBytes is the total size of stored results. See [Evictions].
 	MaxResultBytes int64
-	// Retention is how long daily counters and pack runs are kept. See [usage.Key.Expired].
+	// Retention is how long daily counters, calls and pack runs are kept. See [usage.Key.Expired].
 	Retention time.Duration
 	Log       *slog.Logger
 }

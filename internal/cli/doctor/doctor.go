@@ -3,7 +3,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,8 +15,8 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/cli/report"
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
-	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/store"
+	"github.com/mcpack-dev/mcpack/internal/store/health"
 )
 
 // A Level says how much a finding matters.
@@ -45,6 +44,7 @@ type Server struct {
 	Tools  int    `json:"tools"`
 	// Tokens is what its definitions would cost in a list, as characters/4.
 	Tokens int `json:"tokens"`
+	health.Condition
 }
 
 // A Report is the whole examination. It is OK unless a finding is an error.
@@ -65,14 +65,14 @@ func BrokenConfig(err error) *Report {
 	return r
 }
 
-// Examine starts g's servers and checks everything.
-func Examine(ctx context.Context, g *gateway.Gateway, st store.Store, dirs config.Dirs) *Report {
+// Examine starts g's servers and checks everything. shown returns a server's condition in mcpack list.
+func Examine(ctx context.Context, g *gateway.Gateway, st store.Store, dirs config.Dirs, shown func(gateway.ServerInfo) health.Condition) *Report {
 	r, cfg := &Report{OK: true, Servers: []Server{}}, g.Config()
 	r.checkConfig(cfg, dirs)
 	g.Load(ctx, true)
 	servers := g.Servers()
 	for _, s := range servers {
-		r.checkServer(s, cfg.MCPServers[s.Name])
+		r.checkServer(s, shown(s))
 	}
 	r.checkPatterns(cfg, g.Tools().Tools, servers)
 	r.checkModel(ctx, cfg.Search)
@@ -133,35 +133,42 @@ func (r *Report) noteClientConfigs(dirs config.Dirs) {
 	}
 }
 
-func (r *Report) checkServer(s gateway.ServerInfo, def config.Server) {
-	r.Servers = append(r.Servers, Server{s.Name, s.Failure == nil, len(s.Tools), s.Tokens})
+// checkServer sets how a server has fared here beside shown, its condition in mcpack list.
+func (r *Report) checkServer(s gateway.ServerInfo, shown health.Condition) {
+	r.Servers = append(r.Servers, Server{s.Name, s.Failure == nil, len(s.Tools), s.Tokens, shown})
 	subject := "server " + s.Name
 	switch {
-	case s.State == upstream.NeedsLogin:
-		r.add(Error, subject, "it needs a login", "run mcpack login "+s.Name+", or correct the token in its headers")
 	case s.Failure != nil:
-		message, remedy := explain(s.Failure, def)
-		r.add(Error, subject, message, remedy)
+		r.add(Error, subject, s.Known.Account(), s.Known.Remedy)
+		if !shown.State.Bad() {
+			r.add(Warning, subject, "it is "+string(shown.State)+" in a client's gateway, which may have another environment", "")
+		}
+	case shown.State.Bad():
+		r.add(Warning, subject, "it starts here, but is in trouble"+where(shown)+": "+shown.Account(),
+			shown.Remedy+". If that is done, its next call starts it; if not, compare that gateway's environment with this one")
 	case len(s.Tools) == 0:
 		r.add(Warning, subject, "starts, and offers no tools", "check its arguments, and any includeTools in its entry")
 	default:
-		r.add(Fine, subject, fmt.Sprintf("starts; tools: %s, tokens: %s", report.Count(len(s.Tools)), report.Count(s.Tokens)), "")
+		r.add(Fine, subject, fmt.Sprintf("starts; tools: %s, tokens: %s; %s", report.Count(len(s.Tools)), report.Count(s.Tokens), shown.State), "")
 	}
 	for _, problem := range s.Problems {
 		r.add(Warning, subject, problem, "tell the server's authors; its other tools work")
 	}
 }
 
-// explain splits a failure into its cause and its next step, which follows a semicolon.
-func explain(f *upstream.Failure, def config.Server) (message, remedy string) {
-	message, remedy, _ = strings.Cut(f.Cause, "; ")
-	if f.Stderr != "" {
-		message += ". The end of its stderr:\n" + f.Stderr
+func where(c health.Condition) string {
+	if c.Host != "" {
+		return " on " + c.Host
 	}
-	if def.Type == config.Stdio {
-		return message, cmp.Or(remedy, "run its command in a terminal, with its args and env, and mend what it reports")
+	return " in a running gateway"
+}
+
+// Elsewhere returns a finding for a server that only a running gateway can speak for.
+func Elsewhere(subject string, c health.Condition) Finding {
+	if c.State.Bad() {
+		return Finding{Error, subject, string(c.State) + where(c) + ": " + c.Account(), c.Remedy}
 	}
-	return message, cmp.Or(remedy, "check its url and headers")
+	return Finding{Fine, subject, string(c.State) + where(c), ""}
 }
 
 // unknownTools reports whether a pattern may be for a server whose tools could not be listed.

@@ -102,8 +102,11 @@ func (r *Runner) Run(ctx context.Context, job Job) Report {
 
 var errCancelled = errors.New("it was cancelled")
 
+// ErrLate is in the error of a script that took too long.
+var ErrLate = errors.New("it ran past the time limit")
+
 func (l Limits) errTime() error {
-	return fmt.Errorf("it ran past the time limit of %s (scripts.timeout); do less in one script, and make slow calls side by side with Promise.all", l.Timeout)
+	return fmt.Errorf("%w of %s (scripts.timeout); do less in one script, and make slow calls side by side with Promise.all", ErrLate, l.Timeout)
 }
 
 func (l Limits) errMemory() error {

@@ -24,7 +24,10 @@ const (
 	maxSilences = 3
 )
 
-var errStopped = errors.New("it was stopped")
+var (
+	errStopped  = errors.New("it was stopped")
+	errTimedOut = errors.New("the call timed out")
+)
 
 // A Client is where a call's notifications and questions go.
 type Client interface {
@@ -208,7 +211,7 @@ func (c *conn) timedOut(call *call, after time.Duration) error {
 	if call.forClient() && c.silences.Add(1) >= maxSilences && c.alone(call) {
 		c.end(errors.New("it stopped answering"))
 	}
-	return fmt.Errorf(`the call timed out after %s without a result or progress, and was cancelled; raise the server's "timeout" if it needs longer`, after)
+	return fmt.Errorf(`%w after %s without a result or progress, and was cancelled; raise the server's "timeout" if it needs longer`, errTimedOut, after)
 }
 
 // alone reports whether no other client's call would be lost with the connection.

@@ -107,6 +107,7 @@ func (s *supervisor) stopIfIdle() {
 	if s.busy == 0 && s.conn != nil && s.background(s.conn.close) {
 		s.rested = s.rested || s.used
 		s.conn, s.history = nil, history{}
+		s.healthChanged()
 	}
 }
 

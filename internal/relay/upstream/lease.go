@@ -192,11 +192,11 @@ func (l Lease) send(ctx context.Context, req *Request) (json.RawMessage, error) 
 			return nil, ctx.Err()
 		case !errors.As(err, new(unsentError)):
 			if !c.alive() {
-				err = fmt.Errorf("%w during the call, which may have taken effect; the next call starts it again", err)
+				return nil, sup.explain(c, fmt.Errorf("%w during the call, which may have taken effect; the next call starts it again", err))
 			}
-			return nil, sup.explain(c, err)
+			return nil, sup.lost(c, err)
 		case retried:
-			return nil, sup.explain(c, err)
+			return nil, sup.lost(c, err)
 		}
 		c.end(err)
 	}

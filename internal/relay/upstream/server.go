@@ -53,6 +53,8 @@ type Options struct {
 	Background sync.Locker
 	// Changed is called when the server's [Status] may have.
 	Changed func()
+	// HealthChanged is called when its [Server.Health] may have. It must not block, nor use the server.
+	HealthChanged func()
 }
 
 func (o Options) capabilities() rawjson.Object {
@@ -98,6 +100,13 @@ func (t *target) background(work func()) bool {
 func (t *target) changed() {
 	if t.opts.Changed != nil {
 		t.opts.Changed()
+	}
+	t.healthChanged()
+}
+
+func (t *target) healthChanged() {
+	if t.opts.HealthChanged != nil {
+		t.opts.HealthChanged()
 	}
 }
 

@@ -1,10 +1,13 @@
 package upstream
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/base/safefile"
@@ -38,8 +41,10 @@ type Failure struct {
 	Cause  string
 	// Stderr is the end of what the server's program wrote there.
 	Stderr string
+	// At is when it happened. It is zero for a fault in the server's entry.
+	At time.Time
 
-	unauthorized bool
+	Unauthorized, TimedOut bool
 }
 
 func (f *Failure) Error() string {
@@ -52,8 +57,9 @@ func (f *Failure) Error() string {
 
 // explain makes a Failure. c is the connection that it happened on, or nil.
 func (t *target) explain(c *conn, err error) *Failure {
-	f := &Failure{Server: t.Name, Cause: t.masker.Mask(err.Error()), unauthorized: statusOf(err) == http.StatusUnauthorized}
-	if f.unauthorized {
+	f := &Failure{Server: t.Name, Cause: t.masker.Mask(err.Error()), Unauthorized: statusOf(err) == http.StatusUnauthorized}
+	f.At, f.TimedOut = time.Now().UTC(), errors.Is(err, errTimedOut)
+	if f.Unauthorized {
 		f.Cause = "it answered HTTP 401; run: mcpack login " + t.opts.LoginName + " (or correct the token in its headers)"
 	}
 	if c != nil {
@@ -68,13 +74,34 @@ func (t *target) maskError(e *rpc.Error) *rpc.Error {
 	return &rpc.Error{Code: e.Code, Message: rawjson.String(t.masker.MaskJSON(rawjson.Quote(e.Message))), Data: t.masker.MaskJSON(e.Data)}
 }
 
+// Health is [Server.Status] for an operator. It counts every caller's process,
+// and a death or a failed request that has had no answer after it.
+func (s *Server) Health() Status {
+	health := Status{State: Stopped, Listing: s.lists.current()}
+	for _, sup := range s.supervisors() {
+		status := sup.status()
+		sup.mu.Lock()
+		failure := cmp.Or(status.Failure, sup.trouble)
+		sup.mu.Unlock()
+		if failure != nil && (health.Failure == nil || failure.At.After(health.Failure.At)) {
+			health.Failure = failure
+		}
+		if status.State == Running || status.State == Starting && health.State == Stopped {
+			health.State = status.State
+		}
+	}
+	return health
+}
+
 // failureVersion is the format of a file that holds a failure. Any other is ignored.
 const failureVersion = 1
 
 type failureFile struct {
-	Version int    `json:"version"`
-	Cause   string `json:"cause"`
-	Stderr  string `json:"stderr,omitempty"`
+	Version      int       `json:"version"`
+	Cause        string    `json:"cause"`
+	Stderr       string    `json:"stderr,omitempty"`
+	At           time.Time `json:"at"`
+	Unauthorized bool      `json:"unauthorized,omitempty"`
 }
 
 func (t *target) failurePath() string {
@@ -92,7 +119,7 @@ func (t *target) remember(f *Failure) {
 	case f == nil:
 		_ = os.Remove(path)
 	default:
-		_ = safefile.Write(path, rawjson.Must(failureFile{failureVersion, f.Cause, f.Stderr}), safefile.Options{})
+		_ = safefile.Write(path, rawjson.Must(failureFile{failureVersion, f.Cause, f.Stderr, f.At, f.Unauthorized}), safefile.Options{})
 	}
 }
 
@@ -105,5 +132,5 @@ func (s *Server) LastFailure() *Failure {
 	if data, err := os.ReadFile(s.failurePath()); err != nil || json.Unmarshal(data, &file) != nil || file.Version != failureVersion {
 		return nil
 	}
-	return &Failure{Server: s.Name, Cause: file.Cause, Stderr: file.Stderr}
+	return &Failure{Server: s.Name, Cause: file.Cause, Stderr: file.Stderr, At: file.At, Unauthorized: file.Unauthorized}
 }

@@ -40,6 +40,7 @@ type supervisor struct {
 	starting chan struct{} // closed when the start under way is over
 	want     dialect       // the generation to use, if it speaks both
 	failure  *Failure      // of the latest start
+	trouble  *Failure      // a death or a lost request, until the next start or answer
 	failures int           // starts and deaths since the last answer
 	retryAt  time.Time
 	idleness
@@ -58,7 +59,7 @@ func (s *supervisor) status() Status {
 	defer s.mu.Unlock()
 	status := Status{State: Stopped, Failure: s.failure}
 	switch {
-	case s.failure != nil && s.failure.unauthorized:
+	case s.failure != nil && s.failure.Unauthorized:
 		status.State = NeedsLogin
 	case s.failure != nil:
 		status.State = Down
@@ -140,6 +141,7 @@ func (s *supervisor) noteDeath() {
 	failure := s.explain(c, context.Cause(c.ctx))
 	s.log.Warn("the server is gone; the next call starts it again", "cause", failure.Cause, "stderr", failure.Stderr)
 	s.remember(failure)
+	s.setTrouble(failure)
 	s.countFailure()
 	if backoff(s.failures) > maxBackoffWait {
 		s.failure = failure
@@ -156,6 +158,27 @@ func (s *supervisor) answered() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failures = 0
+	if s.trouble != nil {
+		s.setTrouble(nil)
+	}
+}
+
+// setTrouble notes what only [Server.Health] shows. The caller holds the lock.
+func (s *supervisor) setTrouble(f *Failure) {
+	s.trouble = f
+	s.healthChanged()
+}
+
+// lost explains a request that got no answer. A remote server has no process whose
+// end would tell of that, so it counts against it. A slow tool does not.
+func (s *supervisor) lost(c *conn, err error) *Failure {
+	f := s.explain(c, err)
+	if _, local := c.transport.(*stdioTransport); !local && !f.TimedOut {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.setTrouble(f)
+	}
+	return f
 }
 
 // begin starts the server in the background, unless that is under way.
@@ -177,7 +200,7 @@ func (s *supervisor) prepare() {
 	case s.starting == nil:
 	case s.failure == nil:
 		s.lists.expect(firstWait)
-	case s.failure.unauthorized:
+	case s.failure.Unauthorized:
 		s.lists.expect(refreshWait)
 	}
 }
@@ -217,10 +240,10 @@ func (s *supervisor) open() {
 	}
 
 	s.mu.Lock()
-	s.failure = failure
+	s.failure, s.trouble = failure, nil
 	if err == nil {
 		s.adopt(c)
-	} else if failure != nil && !failure.unauthorized {
+	} else if failure != nil && !failure.Unauthorized {
 		s.countFailure()
 	}
 	starting := s.starting

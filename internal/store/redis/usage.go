@@ -167,7 +167,7 @@ func (s *Store) ResetUsage(ctx context.Context, scope store.Scope) error {
 			return err
 		}
 	}
-	return nil
+	return s.eraseCalls(ctx, scope)
 }
 
 // tidyIfDue removes everyone's expired history. Reads leave that out by themselves.

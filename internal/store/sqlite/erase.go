@@ -15,11 +15,12 @@ func (s *Store) ResetUsage(ctx context.Context, scope store.Scope) error {
 	where, args := within(scope)
 	return s.use(ctx, func(db *sql.DB) error {
 		err := transact(ctx, db, func(tx *sql.Tx) error {
-			if _, err := tx.ExecContext(ctx, `DELETE FROM counters WHERE `+where, args...); err != nil {
-				return err
+			for _, table := range []string{"counters", "packs", "calls"} {
+				if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE `+where, args...); err != nil {
+					return err
+				}
 			}
-			_, err := tx.ExecContext(ctx, `DELETE FROM packs WHERE `+where, args...)
-			return err
+			return nil
 		})
 		if err != nil {
 			return err
@@ -71,7 +72,7 @@ func (s *Store) tidy(ctx context.Context, db *sql.DB) error {
 	cutoff := s.opts.Cutoff()
 	// Mostly there is nothing to do, and finding that out needs no write lock.
 	var needed bool
-	err := db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+oldDays+`) OR EXISTS (SELECT 1 FROM `+oldRuns+`)
+	err := db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+oldDays+`) OR EXISTS (SELECT 1 FROM `+oldRuns+`) OR EXISTS (SELECT 1 FROM calls WHERE newest < ?2)
 		OR EXISTS (SELECT 1 FROM results WHERE expires <= ?3) OR EXISTS (SELECT 1 FROM records WHERE expires <= ?3)`, usage.DayOf(cutoff), cutoff.UnixMicro(), time.Now().UnixMicro()).Scan(&needed)
 	if err != nil || !needed {
 		return err
@@ -85,6 +86,9 @@ func (s *Store) tidy(ctx context.Context, db *sql.DB) error {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, `DELETE FROM `+oldRuns, cutoff.UnixMicro()); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM calls WHERE newest < ?`, cutoff.UnixMicro()); err != nil {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, `DELETE FROM records WHERE expires <= ?`, time.Now().UnixMicro()); err != nil {

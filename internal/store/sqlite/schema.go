@@ -41,7 +41,14 @@ PRAGMA user_version = 1;`
 var additions = [...]struct{ table, sql string }{{"records", `
 CREATE TABLE records (owner TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL, expires INTEGER, UNIQUE (owner, key));
 CREATE INDEX records_by_expiry ON records (owner, expires);
-ALTER TABLE results ADD COLUMN owner TEXT NOT NULL DEFAULT '';`}}
+ALTER TABLE results ADD COLUMN owner TEXT NOT NULL DEFAULT '';`}, {"calls", `
+CREATE TABLE calls (
+	id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT NOT NULL, newest INTEGER NOT NULL, count INTEGER NOT NULL,
+	total INTEGER NOT NULL, -- of the owner's calls, up to and with this batch
+	body BLOB NOT NULL
+);
+CREATE INDEX calls_by_owner ON calls (owner);
+CREATE INDEX calls_by_time ON calls (newest);`}}
 
 // ErrNewerSchema means that the database belongs to a later version of mcpack.
 var ErrNewerSchema = errors.New("written by a newer mcpack")

@@ -1,4 +1,4 @@
-// Package sqlite is the embedded store. Usage, pack history, records and an index of
+// Package sqlite is the embedded store. Usage, calls, pack history, records and an index of
 // stored results are in one database that many processes share; the results
 // themselves are files beside it. Sessions and rate limits stay in memory.
 package sqlite
@@ -114,6 +114,8 @@ func (s *Store) use(ctx context.Context, do func(*sql.DB) error) error {
 		return nil
 	case code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB:
 		return fmt.Errorf("%s is damaged; move it away to start a new history: %w", s.Path(), err)
+	case code == codes.SQLITE_FULL:
+		return fmt.Errorf("%s cannot grow; free some space on its disk: %w", s.Path(), err)
 	case code == codes.SQLITE_BUSY:
 		return fmt.Errorf("%s is locked by another process; try again: %w", s.Path(), err)
 	}

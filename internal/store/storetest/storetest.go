@@ -38,6 +38,7 @@ func Run(t *testing.T, backend Backend) {
 		"records": records, "record races": recordRaces,
 		"counters": counters, "concurrent counters": concurrentCounters, "packs": packs, "reset": reset,
 		"retention": retention, "missed query bound": missedQueryBound, "closed": closed,
+		"calls": calls, "call retention": callRetention, "call bound": callBound,
 	})
 }
 
