@@ -78,20 +78,6 @@ func (t *table) rank(q query, vectors [][]float32, keyword []rank.Hit, limit int
 	return hits
 }
 
-// cosines returns, for each row of the matrix, its cosine with each of vectors.
-func (t *table) cosines(vectors [][]float32) kernel.Panel {
-	x := make(kernel.Panel, t.width)
-	for lane, v := range vectors {
-		for f := range x {
-			x[f][lane] = v[f]
-		}
-	}
-	rows := len(t.matrix) / t.width
-	cosines := make(kernel.Panel, rows)
-	kernel.MatMul(cosines, t.matrix, make([]float32, rows), x)
-	return cosines
-}
-
 // blend is a query's cosine with a tool, from that with each of its views.
 func blend(cosine func(view int) float64) float64 {
 	return wholeWeight*cosine(wholeView) + sentenceWeight*cosine(sentenceView) +

@@ -166,6 +166,20 @@ func TestAddAndLayerNorm(t *testing.T) {
 	}
 }
 
+func TestWiden(t *testing.T) {
+	for size := range 3 * Lanes {
+		src, want := make([]int16, size), make([]float32, size+1)
+		for i := range src {
+			src[i] = int16(-32768 + 1391*i)
+			want[i] = float32(src[i]) / 4
+		}
+		got := make([]float32, size+1)
+		if Widen(got, src, 0.25); !slices.Equal(got, want) {
+			t.Errorf("%v, want %v", got, want)
+		}
+	}
+}
+
 func BenchmarkMultiply(b *testing.B) {
 	const rows, depth, panels = 1536, 384, 16
 	r := rand.New(rand.NewPCG(1, 2))

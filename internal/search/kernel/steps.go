@@ -19,6 +19,16 @@ func Softmax(x Panel, ranges *Ranges) { softmax(x, ranges) }
 // GELU replaces each value of x by x·Φ(x).
 func GELU(x Panel) { gelu(x) }
 
+// Widen sets dst to src times unit.
+func Widen(dst []float32, src []int16, unit float32) { widen(dst[:len(src)], src, unit) }
+
+func widenGo(dst []float32, src []int16, unit float32) {
+	dst = dst[:len(src)]
+	for i, v := range src {
+		dst[i] = float32(v) * unit
+	}
+}
+
 func addGo(dst, src Panel) {
 	for r := range dst {
 		d, s := &dst[r], &src[r]

@@ -38,6 +38,15 @@ func gelu(x Panel) {
 	geluAVX2(&x[0], len(x), &geluTerms)
 }
 
+func widen(dst []float32, src []int16, unit float32) {
+	done := 0
+	if rows := len(src) / Lanes; rows > 0 && vectorized() {
+		widenAVX2(&dst[0], &src[0], rows, unit)
+		done = rows * Lanes
+	}
+	widenGo(dst[done:], src[done:], unit)
+}
+
 // expTerms are the constants of expNegative, after a value that stands for minus infinity.
 var expTerms = [...]float32{-math.MaxFloat32, expFloor, math.Log2E, math.Ln2, 1.0 / 120, 1.0 / 24, 1.0 / 6, 1.0 / 2, 1}
 
@@ -63,3 +72,6 @@ func softmaxAVX2(x *float32, from, to *int32, rows int, terms *[9]float32)
 
 //go:noescape
 func geluAVX2(x *[Lanes]float32, rows int, terms *[9]float32)
+
+//go:noescape
+func widenAVX2(dst *float32, src *int16, rows int, unit float32)

@@ -190,3 +190,20 @@ loop:
 	NEXT(32, loop)
 	VZEROUPPER
 	RET
+
+// func widenAVX2(dst *float32, src *int16, rows int, unit float32)
+TEXT ·widenAVX2(SB), NOSPLIT, $0-28
+	MOVQ         dst+0(FP), SI
+	MOVQ         src+8(FP), AX
+	ROWS(rows+16(FP))
+	VBROADCASTSS unit+24(FP), Y1
+
+loop:
+	VPMOVSXWD (AX), Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    Y1, Y0, Y0
+	VMOVUPS   Y0, (DI)
+	ADDQ      $16, AX
+	NEXT(32, loop)
+	VZEROUPPER
+	RET
