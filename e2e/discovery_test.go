@@ -30,10 +30,10 @@ func TestSearchThenCall(t *testing.T) {
 		if m.http {
 			scripts = ""
 		}
-		equal(t, c.toolNames(), "search_tools call_tool call_readonly_tool read_result"+scripts+" pack")
+		equal(t, c.toolNames(), "search_tools call_tool call_readonly_tool read_result"+scripts+" pack search_docs")
 
 		first := c.search("find an order")
-		equal(t, first.TotalAvailable, testserver.Tools+4)
+		equal(t, first.TotalAvailable, testserver.Tools+5)
 		equal(t, first.Tools[0].Name, "shop__strict")
 		contains(t, string(first.Tools[0].Schema), `"required":["id"]`)
 		equal(t, first.Instructions["shop"], "Mind the gap.")
@@ -67,7 +67,7 @@ func TestWhatTheModelSees(t *testing.T) {
 
 func TestExposeModes(t *testing.T) {
 	t.Parallel()
-	equal(t, newHome(t, obj{}).connect(mode{}).toolNames(), "pack pack_content reset_stats stats")
+	equal(t, newHome(t, obj{}).connect(mode{}).toolNames(), "pack pack_content reset_stats search_docs stats")
 
 	h := newHome(t, with(servers(nil, "a"), "pinned", []string{"a__str*"}))
 	equal(t, h.connect(mode{}, "serve", "--expose", "search").toolNames(), "search_tools")
@@ -113,7 +113,7 @@ func TestOneBadPartLeavesTheRestWorking(t *testing.T) {
 	}})
 	c := h.connect(mode{})
 	reply := c.search("straighten a nail")
-	equal(t, reply.TotalAvailable, testserver.Tools+1+4)
+	equal(t, reply.TotalAvailable, testserver.Tools+1+5)
 	contains(t, string(reply.Tools[0].Schema), `"inputSchema":{"type":"object"}`)
 	equal(t, len(reply.Notices), 2)
 	contains(t, strings.Join(reply.Notices, "\n"), `absent is down: the command "no-such-program" was not found`, "unset is down: the variable NOT_SET is not set")

@@ -190,7 +190,7 @@ func TestEachClientGetsItsOwnGeneration(t *testing.T) {
 	equal(t, modern(recent), true)
 	equal(t, plain.call("a__pid", nil), old.call("a__pid", nil))
 	recent.call("a__grow", obj{"tool": obj{"name": "novel"}})
-	eventually(t, "the second process's change shows", func() bool { return recent.search("novel").TotalAvailable == testserver.Tools+5 })
+	eventually(t, "the second process's change shows", func() bool { return recent.search("novel").TotalAvailable == testserver.Tools+6 })
 
 	e = journaled(t, obj{"protocol": "legacy"}, "-both").listen("serve")
 	equal(t, e.connect(mode{modern: true}).call("a__pid", nil), e.connect(mode{capabilities: everyCapability}).call("a__pid", nil))
@@ -215,7 +215,7 @@ func TestACachedServerStartsOnItsFirstCall(t *testing.T) {
 	c.toolNames()
 	reply := c.search("echo")
 	equal(t, reply.Instructions["a"], "Use *** in northern-lights.")
-	equal(t, reply.TotalAvailable, testserver.Tools+4)
+	equal(t, reply.TotalAvailable, testserver.Tools+5)
 	equal(t, c.listed(rpc.ListPrompts, "prompts", "name"), "a__greet")
 	equal(t, h.starts(), 0)
 
@@ -232,7 +232,7 @@ func TestOldAndDamagedCachesAreReplaced(t *testing.T) {
 	old := time.Now().Add(-48 * time.Hour)
 	_ = os.Chtimes(h.cacheFiles()[0], old, old)
 	c := h.connect(mode{})
-	eventually(t, "it is refreshed", func() bool { return c.search("novel").TotalAvailable == testserver.Tools+5 })
+	eventually(t, "it is refreshed", func() bool { return c.search("novel").TotalAvailable == testserver.Tools+6 })
 	c.hangUp(nil)
 	c.process.exitsWithin(patience)
 

@@ -9,37 +9,41 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 	"github.com/mcpack-dev/mcpack/internal/document"
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
+	"github.com/mcpack-dev/mcpack/internal/document/outline"
+	"github.com/mcpack-dev/mcpack/internal/document/web"
 )
 
 // maxTitle keeps an unclosed title element from putting a whole page outside the token budget.
 const maxTitle = 300
 
 // fill converts res, and sets the title, the text and the counts.
-func (d *Document) fill(ctx context.Context, res *fetch.Resource, how document.Options) error {
-	got, err := document.Convert(ctx, res, how)
+func (d *Document) fill(ctx context.Context, from origin, res *fetch.Resource, reader web.Reader) error {
+	got, err := reader.Convert(ctx, res, from.address)
 	if err != nil {
 		return err
 	}
-	d.set(got, how.NoLinks)
+	d.set(got, from.fragment, reader.NoLinks)
 	return nil
 }
 
-func (d *Document) set(got document.Result, noLinks bool) {
+func (d *Document) set(got document.Result, fragment string, noLinks bool) {
 	d.Title, d.Text = got.Title, got.Markdown
 	if d.Title == "" && !slices.Contains([]document.Format{document.HTML, document.Text, document.JSON}, got.Format) {
-		d.Title = markdownTitle(d.Text)
+		d.Title = outline.Title(d.Text)
 	}
 	d.Title = strings.Clone(str.Clip(d.Title, maxTitle)) // or it would keep a large page in memory
 	if got.Markup != "" {
 		d.Stats.RawTokens, d.Stats.RawEstimated = tokens.Sample(got.Markup)
 	}
-	if got.Format == document.Markdown && noLinks {
+	if got.Format == document.Markdown && got.Markup == "" && noLinks {
 		d.Stats.RawTokens = tokens.Count(d.Text)
 	}
 	if noLinks && (got.Format == document.Markdown || got.Format == document.Notebook) {
-		d.Text = dropLinks(d.Text)
+		d.Text = outline.DropLinks(d.Text)
 	}
 
+	got.Markdown = d.Text
+	place := placeOf(&got, fragment)
 	notes, body := noteLines(got.Notes), d.Text
 	d.Text = notes + body
 	d.Stats.CleanTokens = tokens.Count(d.Text)
@@ -47,7 +51,7 @@ func (d *Document) set(got document.Result, noLinks bool) {
 	if d.Stats.RawTokens == 0 {
 		d.Stats.RawTokens = d.Stats.CleanTokens
 	}
-	if ordered := reorder(body, d.Query, got.Format); ordered != body {
+	if ordered := startAt(body, place, d.Query, got.Format); ordered != body {
 		d.Text = notes + ordered
 		d.Stats.FinalTokens = tokens.Count(d.Text)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/document/extract"
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
 	"github.com/mcpack-dev/mcpack/internal/document/pagerange"
+	"github.com/mcpack-dev/mcpack/internal/document/web"
 )
 
 // Code is the kind of an [Error].
@@ -49,7 +50,11 @@ func coded(err error) *Error {
 	case errors.Is(err, document.ErrHandedShell):
 		return &Error{Code: CodeJSRequired, Message: err.Error()}
 	case errors.Is(err, extract.ErrShell):
-		return &Error{Code: CodeJSRequired, Message: "the page is empty until its JavaScript runs; open it with a browser tool, " +
+		why := ""
+		if failed, ok := errors.AsType[web.Unrendered](err); ok {
+			why = " (rendering failed: " + failed.Cause.Error() + ")"
+		}
+		return &Error{Code: CodeJSRequired, Message: "the page is empty until its JavaScript runs" + why + "; open it with a browser tool, " +
 			`then call pack_content with {"content": "<the rendered HTML>"}, or pipe that HTML to "mcpack pack -"`}
 	case isRange:
 		return &Error{Code: CodeUsage, Message: err.Error()}

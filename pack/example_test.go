@@ -82,3 +82,18 @@ func ExampleError() {
 	}
 	// Output: usage_error false
 }
+
+func ExampleSearchDocs() {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, map[string]string{"/": "See the [limits](/usage.md).", "/usage.md": manual}[r.URL.Path])
+	}))
+	defer site.Close()
+
+	answer, err := pack.SearchDocs(context.Background(), site.URL, "how many requests may a key send?", &pack.SearchOptions{AllowPrivate: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	best := answer.Passages[0]
+	fmt.Println(best.Address[len(site.URL):], best.Text)
+	// Output: /usage.md#limits Each key may send 60 requests a minute.
+}

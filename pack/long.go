@@ -11,6 +11,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 	"github.com/mcpack-dev/mcpack/internal/document"
+	"github.com/mcpack-dev/mcpack/internal/document/outline"
 	"github.com/mcpack-dev/mcpack/internal/document/pdf"
 )
 
@@ -51,7 +52,7 @@ func openLong(r *pdf.Reader, doc *Document) (*longPDF, error) {
 	}
 	if count <= unmarkedPDF && len(l.bookmarks) < 2 {
 		text, err := r.Text()
-		doc.set(document.Result{Format: document.PDF, Title: r.Title, Markdown: text}, false)
+		doc.set(document.Result{Format: document.PDF, Title: r.Title, Markdown: text}, "", false)
 		return nil, err
 	}
 	var err error
@@ -59,7 +60,7 @@ func openLong(r *pdf.Reader, doc *Document) (*longPDF, error) {
 	if r.Title == "" {
 		first, err = r.Page(r.Pages.From)
 	}
-	doc.Title = str.Clip(cmp.Or(r.Title, markdownTitle(first)), maxTitle)
+	doc.Title = str.Clip(cmp.Or(r.Title, outline.Title(first)), maxTitle)
 	doc.Stats = textStats(count*r.PageTokens, true)
 	return l, err
 }
@@ -203,9 +204,9 @@ func findTitle(text, title string) int {
 	}
 	want := letters(title)
 	found, best := 0, 0
-	for b := range blocks(text) {
-		line, _, _ := strings.Cut(text[b.start:b.end], "\n")
-		got, score := letters(dropLinks(line)), 0
+	for b := range outline.Blocks(text) {
+		line, _, _ := strings.Cut(text[b.Start:b.End], "\n")
+		got, score := letters(outline.DropLinks(line)), 0
 		switch {
 		case got == "" || want == "" || strings.HasPrefix(line, pdf.MarkerPrefix):
 			continue
@@ -216,11 +217,11 @@ func findTitle(text, title string) int {
 		case strings.HasPrefix(got, want):
 			score = 1
 		}
-		if score > 0 && b.level > 0 {
+		if score > 0 && b.Level > 0 {
 			score += 2
 		}
 		if score > best {
-			found, best = b.start, score
+			found, best = b.Start, score
 		}
 	}
 	return found

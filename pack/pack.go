@@ -3,7 +3,8 @@
 // HTML is cut down to its main content, and a PDF to its text. Markdown, plain
 // text and JSON pass through as they are. A query moves the relevant sections
 // to the top, and a token budget cuts the result into pages; neither drops
-// anything. The package records no history, and is safe for concurrent use.
+// anything. [SearchDocs] finds the passages that answer a question in a whole
+// site, folder or file. The package records no history, and is safe for concurrent use.
 //
 // Every error that it returns is an [*Error].
 package pack
@@ -13,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -24,6 +26,8 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/document"
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
 	"github.com/mcpack-dev/mcpack/internal/document/pagerange"
+	"github.com/mcpack-dev/mcpack/internal/document/shelf"
+	"github.com/mcpack-dev/mcpack/internal/document/web"
 )
 
 // Options adjust a call. A nil or zero Options packs the whole main content.
@@ -57,12 +61,16 @@ type Options struct {
 	// CacheDir keeps the compiled PDF reader between calls. Empty means
 	// "mcpack" in the user's cache folder. Documents are never written there.
 	CacheDir string
+	// Cache spares the download of a page that has not changed. The server is asked every time.
+	Cache Cache
+	// Browser, unless nil, renders a page that is empty until its JavaScript runs.
+	Browser *Browser
 }
 
 // stdinName is the source of content that was handed over, as ctxpack names it.
 const stdinName = "stdin"
 
-// Source packs an http or https URL, or a file.
+// Source packs an http or https URL, or a file. A fragment, such as #install or #page=7, brings that place first.
 func Source(ctx context.Context, source string, opts *Options) (*Document, error) {
 	return run(ctx, fromSource(source), opts)
 }
@@ -70,7 +78,7 @@ func Source(ctx context.Context, source string, opts *Options) (*Document, error
 // Content packs HTML or Markdown that the caller already holds. HTML is taken
 // as rendered, so only with [Options.RejectShell] is it reported as needing JavaScript.
 func Content(ctx context.Context, content string, opts *Options) (*Document, error) {
-	return run(ctx, origin{stdinName, func(context.Context, *Options) (*fetch.Resource, error) { return fetch.String(content) }}, opts)
+	return run(ctx, origin{name: stdinName, load: func(context.Context, *Options) (*fetch.Resource, error) { return fetch.String(content) }}, opts)
 }
 
 // Reader is [Content] for a stream, which may also hold a PDF.
@@ -85,11 +93,11 @@ func run(ctx context.Context, from origin, opts *Options) (*Document, error) {
 	if err := checkPaging(opts.Offset, opts.MaxTokens); err != nil {
 		return nil, err
 	}
-	doc, res, how, err := from.fetch(ctx, opts)
+	doc, res, reader, err := from.fetch(ctx, opts)
 	if err != nil {
 		return nil, coded(err)
 	}
-	if err := doc.fill(ctx, res, how); err != nil {
+	if err := doc.fill(ctx, from, res, reader); err != nil {
 		return nil, coded(err)
 	}
 	return doc.Page(opts.Offset, opts.MaxTokens)
@@ -97,13 +105,18 @@ func run(ctx context.Context, from origin, opts *Options) (*Document, error) {
 
 // origin is where a document comes from.
 type origin struct {
-	name string
-	load func(context.Context, *Options) (*fetch.Resource, error)
+	name     string
+	address  *url.URL // nil unless it is fetched
+	fragment string
+	load     func(context.Context, *Options) (*fetch.Resource, error)
 }
 
 func fromSource(source string) origin {
 	source = strings.TrimSpace(source)
-	return origin{netguard.Redact(source), func(ctx context.Context, o *Options) (*fetch.Resource, error) {
+	from := origin{name: netguard.Redact(source)}
+	source, from.fragment = splitFragment(source)
+	from.address, _ = fetch.ParseURL(source) // load reports a bad one
+	from.load = func(ctx context.Context, o *Options) (*fetch.Resource, error) {
 		path, isFile, err := fetch.Locate(source)
 		switch {
 		case err != nil:
@@ -111,19 +124,28 @@ func fromSource(source string) origin {
 		case isFile:
 			return fetch.File(path, o.CheckFile)
 		}
-		return fetch.URL(ctx, source, fetch.Options{AllowPrivate: o.AllowPrivate, Timeout: o.FetchTimeout})
-	}}
+		return o.get(ctx, from.address)
+	}
+	return from
+}
+
+func (o *Options) get(ctx context.Context, u *url.URL) (*fetch.Resource, error) {
+	kept := o.Cache.open()
+	defer kept.Close()
+	return fetch.URL(ctx, u.String(), fetch.Options{AllowPrivate: o.AllowPrivate, Timeout: o.FetchTimeout, Via: func(network http.RoundTripper) http.RoundTripper {
+		return shelf.Transport{Shelf: kept, Next: network, AllowPrivate: o.AllowPrivate, Revalidate: true}
+	}})
 }
 
 func fromReader(r io.Reader) origin {
 	// A Pager may load again after a failure, when the stream is spent.
 	read := sync.OnceValues(func() (*fetch.Resource, error) { return fetch.Stream(r) })
-	return origin{stdinName, func(context.Context, *Options) (*fetch.Resource, error) { return read() }}
+	return origin{name: stdinName, load: func(context.Context, *Options) (*fetch.Resource, error) { return read() }}
 }
 
 // fetch returns a Document that is yet to be filled, its bytes, and how to convert them.
-func (from origin) fetch(ctx context.Context, opts *Options) (*Document, *fetch.Resource, document.Options, error) {
-	how, err := opts.conversion()
+func (from origin) fetch(ctx context.Context, opts *Options) (*Document, *fetch.Resource, web.Reader, error) {
+	how, err := opts.reader()
 	base, baseErr := opts.base()
 	if err := cmp.Or(baseErr, err, ctx.Err()); err != nil {
 		return nil, nil, how, err
@@ -148,9 +170,14 @@ func (o *Options) base() (*url.URL, error) {
 	return fetch.ParseURL(netguard.Redact(o.BaseURL))
 }
 
-func (o *Options) conversion() (document.Options, error) {
+func (o *Options) reader() (web.Reader, error) {
 	pages, err := pagerange.Parse(o.Pages)
-	return document.Options{Pages: pages, Full: o.Full, NoLinks: o.NoLinks, RejectShell: o.RejectShell, CacheDir: o.cacheDir()}, err
+	r := web.Reader{AllowPrivate: o.AllowPrivate, Get: o.get}
+	r.Options = document.Options{Pages: pages, Full: o.Full, NoLinks: o.NoLinks, RejectShell: o.RejectShell, CacheDir: o.cacheDir()}
+	if o.Browser != nil {
+		r.Browser, r.Always = &o.Browser.inner, o.Browser.always
+	}
+	return r, err
 }
 
 func (o *Options) cacheDir() string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
+	"github.com/mcpack-dev/mcpack/internal/document/outline"
 )
 
 const (
@@ -73,31 +74,31 @@ func pageEnd(text string, start, budget int) int {
 
 // bestCut returns the best place up to limit to end a page.
 func bestCut(text string, start, limit, budget int) int {
-	var next block // the block that limit falls in
-	cut := start   // the last boundary that leaves no heading behind
+	var next outline.Block // the block that limit falls in
+	cut := start           // the last boundary that leaves no heading behind
 	leadIn := false
-	for next = range blocks(text) {
-		if next.start > start && !leadIn {
-			cut = next.start
+	for next = range outline.Blocks(text) {
+		if next.Start > start && !leadIn {
+			cut = next.Start
 		}
-		if next.end > limit {
+		if next.End > limit {
 			break
 		}
-		leadIn = next.leadsIn(text)
+		leadIn = next.LeadsIn(text)
 	}
-	fits := func(from int) bool { return from+tokens.Fit(text[from:next.end], budget) == next.end }
+	fits := func(from int) bool { return from+tokens.Fit(text[from:next.End], budget) == next.End }
 	half := start + (limit-start)/2
 	switch {
 	case cut > start && (cut >= half || fits(cut)):
 		return cut
-	case next.start > start && (next.start >= half || fits(next.start)):
+	case next.Start > start && (next.Start >= half || fits(next.Start)):
 		if cut > start {
 			return cut
 		}
-		return next.start // better a heading apart than code in two
+		return next.Start // better a heading apart than code in two
 	}
 	for _, separator := range []string{"\n\n", "\n", ". ", "。", " ", ","} {
-		if i := strings.LastIndex(text[start:limit], separator); i >= 0 && (start+i >= half || separator == "\n" && start+i > next.start && lineFits(text[start+i+1:], budget)) {
+		if i := strings.LastIndex(text[start:limit], separator); i >= 0 && (start+i >= half || separator == "\n" && start+i > next.Start && lineFits(text[start+i+1:], budget)) {
 			return start + i + len(separator)
 		}
 	}
@@ -110,11 +111,11 @@ func lineFits(text string, budget int) bool {
 
 func headingsOf(text string) []Heading {
 	var headings []Heading
-	for b := range blocks(text) {
+	for b := range outline.Blocks(text) {
 		n := len(headings)
-		crowded := n > 0 && b.level >= headings[n-1].Level && b.start-headings[n-1].Offset < len(text)/maxSections
-		if b.level > 0 && b.start > 0 && !crowded {
-			headings = append(headings, Heading{Title: b.title, Level: b.level, Offset: b.start})
+		crowded := n > 0 && b.Level >= headings[n-1].Level && b.Start-headings[n-1].Offset < len(text)/maxSections
+		if b.Level > 0 && b.Start > 0 && !crowded {
+			headings = append(headings, Heading{Title: b.Title, Level: b.Level, Offset: b.Start})
 		}
 	}
 	return headings
@@ -129,7 +130,7 @@ func firstPage(text string, budget, end int, headings []Heading, offsetOf func(i
 	most := max(budget/outlineShare, min(minOutlineTokens, budget/2))
 	// A shorter page leaves more headings to list, so settle the two in turn.
 	for reserved := 0; ; {
-		entries, cost := outline(from(end), most)
+		entries, cost := fitOutline(from(end), most)
 		if cost <= reserved {
 			return entries, end
 		}
@@ -138,7 +139,7 @@ func firstPage(text string, budget, end int, headings []Heading, offsetOf func(i
 		if startsBlock(text, end) && !startsBlock(text, shorter) {
 			// The outline is not worth splitting a block for: it gets what is left.
 			end = min(end, firstBoundaryAfter(text, shorter))
-			entries, _ = outline(from(end), budget-tokens.Count(text[:end]))
+			entries, _ = fitOutline(from(end), budget-tokens.Count(text[:end]))
 			return entries, end
 		}
 		end = shorter
@@ -149,9 +150,9 @@ func startsBlock(text string, offset int) bool { return firstBoundaryAfter(text,
 
 // firstBoundaryAfter returns the first end of a block at or after offset.
 func firstBoundaryAfter(text string, offset int) int {
-	for b := range blocks(text) {
-		if b.end >= offset {
-			return b.end
+	for b := range outline.Blocks(text) {
+		if b.End >= offset {
+			return b.End
 		}
 	}
 	return len(text)
@@ -165,9 +166,9 @@ func entryCost(h Heading) int {
 	return entryTokens + tokens.Count(h.Title)
 }
 
-// outline picks the headings that fit budget, and returns their cost. It gives
+// fitOutline picks the headings that fit budget, and returns their cost. It gives
 // up the deepest level first, and then thins out the rest evenly.
-func outline(headings []Heading, budget int) (entries []Heading, cost int) {
+func fitOutline(headings []Heading, budget int) (entries []Heading, cost int) {
 	top, depth := 6, 0
 	for _, h := range headings {
 		top, depth = min(top, h.Level), max(depth, h.Level)
@@ -184,7 +185,7 @@ func outline(headings []Heading, budget int) (entries []Heading, cost int) {
 				shallower++
 			}
 			if kept++; (kept-1)%step == 0 && cost <= budget {
-				h.Title = str.Clip(dropLinks(h.Title), maxEntryText)
+				h.Title = str.Clip(outline.DropLinks(h.Title), maxEntryText)
 				entries, cost = append(entries, h), cost+entryCost(h)
 			}
 		}

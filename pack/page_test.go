@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 	"github.com/mcpack-dev/mcpack/internal/document"
+	"github.com/mcpack-dev/mcpack/internal/document/outline"
 )
 
 // randomBlocks returns blocks of under 100 tokens each.
@@ -102,15 +104,15 @@ func TestOutline(t *testing.T) {
 	for _, c := range []struct{ chapters, deepest, atLeast int }{{5, 3, 6}, {12, 2, 10}, {200, 2, 8}} {
 		text := manual(c.chapters)
 		pages := readAll(t, text, 1000)
-		outline, deepest := pages[0].Outline, 0
-		for _, h := range outline {
+		entries, deepest := pages[0].Outline, 0
+		for _, h := range entries {
 			deepest = max(deepest, h.Level)
-			if level, title := atxHeading(strings.SplitN(text[h.Offset:], "\n", 2)[0]); level != h.Level || dropLinks(title) != h.Title || h.Offset < pages[0].NextOffset {
+			if b := slices.Collect(outline.Blocks(text[h.Offset:]))[0]; b.Level != h.Level || outline.DropLinks(b.Title) != h.Title || h.Offset < pages[0].NextOffset {
 				t.Errorf("%+v is not a heading of the rest", h)
 			}
 		}
-		if len(outline) < c.atLeast || deepest != c.deepest || outline[len(outline)-1].Offset < len(text)*3/4 || pages[1].Outline != nil {
-			t.Errorf("%d chapters: %+v", c.chapters, outline)
+		if len(entries) < c.atLeast || deepest != c.deepest || entries[len(entries)-1].Offset < len(text)*3/4 || pages[1].Outline != nil {
+			t.Errorf("%d chapters: %+v", c.chapters, entries)
 		}
 	}
 }
@@ -126,7 +128,7 @@ func FuzzPage(f *testing.F) {
 				t.Errorf("reordering lost text: %q", got)
 			}
 		}
-		if got := dropLinks(text); len(got) > len(text) {
+		if got := outline.DropLinks(text); len(got) > len(text) {
 			t.Errorf("dropping links added text: %q", got)
 		}
 	})

@@ -70,15 +70,15 @@ func (p *Pager) open(ctx context.Context, offset, maxTokens int) (*Document, err
 	if err != nil {
 		return nil, err
 	}
-	// A query ranks all the sections, so it needs them all.
-	if doc.Query != "" || !document.IsPDF(res) {
-		if err := doc.fill(ctx, res, how); err != nil {
+	// A query ranks all the sections, so it needs them all, and a fragment moves them all.
+	if doc.Query != "" || p.origin.fragment != "" || !document.IsPDF(res) {
+		if err := doc.fill(ctx, p.origin, res, how); err != nil {
 			return nil, err
 		}
 		p.doc = doc
 		return doc.Page(offset, maxTokens)
 	}
-	r, err := document.OpenPDF(ctx, res, how)
+	r, err := document.OpenPDF(ctx, res, how.Options)
 	if err != nil {
 		return nil, err
 	}

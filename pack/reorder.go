@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/document"
+	"github.com/mcpack-dev/mcpack/internal/document/outline"
 	"github.com/mcpack-dev/mcpack/internal/document/pdf"
 	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
@@ -19,7 +20,7 @@ const maxSections = 100_000
 
 // section is a heading with its text or, in a document without headings, a block.
 type section struct {
-	block
+	outline.Block
 	// In a PDF, the markers of the pages that the section starts and ends on.
 	firstPage, lastPage string
 }
@@ -29,7 +30,7 @@ func reorder(text, query string, f document.Format) string {
 	if strings.TrimSpace(query) == "" || f == document.JSON {
 		return text
 	}
-	header := frontMatter(text)
+	header := outline.FrontMatter(text)
 	body := text[len(header):]
 	sections := cutSections(body, f, f != document.Text)
 	if len(sections) == 1 {
@@ -50,14 +51,14 @@ func reorder(text, query string, f document.Format) string {
 	page := ""
 	for place, i := range order {
 		s := sections[i]
-		if s.firstPage != page && !strings.HasPrefix(body[s.start:], pdf.MarkerPrefix) {
+		if s.firstPage != page && !strings.HasPrefix(body[s.Start:], pdf.MarkerPrefix) {
 			out.WriteString(s.firstPage)
 		}
 		page = s.lastPage
-		part := body[s.start:s.end]
+		part := body[s.Start:s.End]
 		out.WriteString(part)
 		if place+1 < len(order) && order[place+1] != i+1 {
-			out.WriteString(closing(part, s.openFence))
+			out.WriteString(closing(part, s.OpenFence))
 		}
 	}
 	return out.String()
@@ -81,31 +82,31 @@ func closing(part, openFence string) string {
 func cutSections(text string, f document.Format, atHeadings bool) []section {
 	var sections []section
 	page, afterMarker, afterLeadIn := "", false, false
-	for b := range blocks(text) {
-		isMarker := f == document.PDF && strings.HasPrefix(text[b.start:], pdf.MarkerPrefix)
+	for b := range outline.Blocks(text) {
+		isMarker := f == document.PDF && strings.HasPrefix(text[b.Start:], pdf.MarkerPrefix)
 		if isMarker {
-			page = text[b.start:b.end]
+			page = text[b.Start:b.End]
 		}
-		opens := atHeadings && b.level > 0 || !atHeadings && !afterLeadIn
-		if len(sections) == 0 || opens && b.start-sections[len(sections)-1].start >= len(text)/maxSections {
-			s := section{block: b, firstPage: page}
+		opens := atHeadings && b.Level > 0 || !atHeadings && !afterLeadIn
+		if len(sections) == 0 || opens && b.Start-sections[len(sections)-1].Start >= len(text)/maxSections {
+			s := section{Block: b, firstPage: page}
 			if afterMarker { // it goes with the heading that opens its page
-				s.start -= len(page)
-				sections[len(sections)-1].end = s.start
+				s.Start -= len(page)
+				sections[len(sections)-1].End = s.Start
 			}
 			if !atHeadings {
-				s.level = 0
+				s.Level = 0
 			}
 			sections = append(sections, s)
 		}
 		last := &sections[len(sections)-1]
-		last.end, last.openFence = b.end, b.openFence
+		last.End, last.OpenFence = b.End, b.OpenFence
 		if !isMarker {
 			last.lastPage = page
 		}
-		afterMarker, afterLeadIn = isMarker, b.leadsIn(text)
+		afterMarker, afterLeadIn = isMarker, b.LeadsIn(text)
 	}
-	if len(sections) > 0 && sections[0].start == sections[0].end {
+	if len(sections) > 0 && sections[0].Start == sections[0].End {
 		sections = sections[1:]
 	}
 	return sections
@@ -115,7 +116,7 @@ func cutSections(text string, f document.Format, atHeadings bool) []section {
 func rankSections(text, query string, sections []section) []int {
 	docs := make([]rank.Section, len(sections))
 	for i, s := range sections {
-		docs[i] = rank.Section{Title: s.title, Body: text[s.start:s.end]}
+		docs[i] = rank.Section{Title: s.Title, Body: text[s.Start:s.End]}
 	}
 	order := make([]int, 0, len(sections))
 	placed := make([]bool, len(sections))
@@ -136,12 +137,12 @@ func rankSections(text, query string, sections []section) []int {
 // familyEnd returns the index after the last section that moves with sections[i].
 func familyEnd(sections []section, i int) int {
 	parent, end := sections[i], i+1
-	for ; parent.level > 0 && end < len(sections) && sections[end].level > parent.level; end++ {
-		if sections[end].end-parent.end > familyBytes {
+	for ; parent.Level > 0 && end < len(sections) && sections[end].Level > parent.Level; end++ {
+		if sections[end].End-parent.End > familyBytes {
 			return i + 1
 		}
 	}
-	if end == len(sections) && (i == 0 || parent.level == 1) { // the document's title
+	if end == len(sections) && (i == 0 || parent.Level == 1) { // the document's title
 		return i + 1
 	}
 	return end

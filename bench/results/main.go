@@ -9,7 +9,7 @@
 // with Go 1.26, Node 20, Python 3.11 and Rust 1.95. One whose answer is not in a
 // program's output on your machine is reported and left out.
 //
-//	go run ./bench/results [-cache DIR] [-half dev|held-out] [-show NAME]
+//	go run ./bench/results [-cache DIR] [-half dev|held-out] [-show NAME] [-model]
 package main
 
 import (
@@ -28,6 +28,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 	"github.com/mcpack-dev/mcpack/internal/results"
+	"github.com/mcpack-dev/mcpack/semantic"
 )
 
 //go:embed questions.jsonl
@@ -41,7 +42,12 @@ func main() {
 	cache := flag.String("cache", "", "keep the programs' results in this `folder`, and reuse them")
 	only := flag.String("half", "", "run only `dev` or held-out")
 	show := flag.String("show", "", "print what the model gets for the result of this `name`")
+	withModel := flag.Bool("model", false, "reorder with the installed embedding model")
 	flag.Parse()
+	shrinker := results.New(store{}, nil)
+	if *withModel {
+		shrinker = shrinker.WithModel(semantic.NewLocal(nil))
+	}
 	log.SetFlags(0)
 
 	questions := map[string][]question{}
@@ -66,7 +72,7 @@ func main() {
 			continue
 		}
 		for _, q := range questions[p.name] {
-			t, err := try(p, result, q)
+			t, err := try(shrinker, p, result, q)
 			if err != nil {
 				log.Printf("left out: %s: %v", p.name, err)
 				continue
@@ -95,12 +101,12 @@ type trial struct {
 	inPreview, found, inHead bool
 }
 
-func try(p program, result json.RawMessage, q question) (trial, error) {
+func try(shrinker *results.Shrinker, p program, result json.RawMessage, q question) (trial, error) {
 	whole := textOf(result)
 	if !strings.Contains(whole, q.Answer) {
 		return trial{}, fmt.Errorf("%q is not in the output", q.Answer)
 	}
-	ctx, shrinker := context.Background(), results.New(store{}, nil)
+	ctx := context.Background()
 	preview := shrinker.Shrink(ctx, results.Call{Tool: p.tool, Arguments: json.RawMessage(p.args), Budget: budget}, result)
 	if preview.ID == "" {
 		return trial{}, fmt.Errorf("it is within %d tokens", budget)

@@ -42,7 +42,7 @@ func (a *app) packCommand() *cobra.Command {
 pages, PDF, DOCX, XLSX, PPTX, EPUB, Jupyter notebooks and text.
 
 The exit status is 1 for a failure at run time, 2 for a bad source or flag, and
-3 for a page that is empty until its JavaScript runs.`,
+3 for a page that is empty until its JavaScript runs, and could not be rendered.`,
 		Example: `  mcpack pack https://example.com/docs --query "rate limits"
   mcpack pack report.pdf --max-tokens 4000
   mcpack pack report.pdf --pages 10-20
@@ -63,7 +63,7 @@ The exit status is 1 for a failure at run time, 2 for a bad source or flag, and
 	flags.StringVar(&f.Pages, "pages", "", "read only this `range` of PDF pages, slides or sheets, such as 10-20")
 	flags.BoolVar(&f.asJSON, "json", false, "print the pack tool's JSON")
 	flags.BoolVar(&f.withStats, "stats", false, "add this run's token counts to the Markdown")
-	flags.BoolVar(&f.NoRecord, "no-record", false, "leave this run out of the history")
+	flags.BoolVar(&f.NoRecord, "no-record", false, "leave this run out of the history and the cache")
 	flags.StringVarP(&f.output, "output", "o", "", "write to this `file`")
 	flags.IntVar(&f.MaxTokens, "max-tokens", 0, "print one page of at most `n` tokens (default: the whole)")
 	flags.IntVar(&f.Offset, "offset", 0, "start at this `offset`, as the page before gave it")
@@ -146,6 +146,7 @@ func (a *app) packTools(f packFlags) (*packtools.Tools, error) {
 	if dirs, err := a.dirs(); err == nil {
 		setup.CacheDir = dirs.Cache
 	}
+	setup.Browser = a.browser(cfg)
 	if !f.NoRecord {
 		if st, err := a.openStore(cfg); err != nil {
 			a.logger().Warn("the run will not be recorded", "error", err)

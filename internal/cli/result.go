@@ -61,7 +61,7 @@ func (a *app) printStored(ctx context.Context, read readArguments, raw bool) err
 		return err
 	}
 	if !raw {
-		out := shrinker.Read(ctx, "", rawjson.Must(read), nil, cfg.Results.MaxTokens)
+		out := shrinker.WithModel(passageModel(cfg)).Read(ctx, "", rawjson.Must(read), nil, cfg.Results.MaxTokens)
 		if out.ID == "" {
 			return errors.New(rpc.ResultText(rawjson.ObjectOf(out.Result)))
 		}

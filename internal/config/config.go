@@ -72,8 +72,8 @@ type Results struct {
 
 // Pack holds the settings of the pack tools.
 type Pack struct {
-	Enabled      bool     `json:"enabled" guard:"true" doc:"Whether serve offers pack, pack_content, stats and reset_stats."`
-	AllowDirs    []string `json:"allowDirs" doc:"Folders in which the pack tool may read any file."`
+	Enabled      bool     `json:"enabled" guard:"true" doc:"Whether serve offers pack, search_docs, pack_content, stats and reset_stats."`
+	AllowDirs    []string `json:"allowDirs" doc:"Folders in which pack may read any file, and which search_docs may search."`
 	AllowPrivate bool     `json:"allowPrivate" doc:"Lets callers over HTTP fetch loopback and private addresses."`
 	Engine       string   `json:"engine" enum:"builtin,ctxpack" doc:"ctxpack runs an installed ctxpack in place of the built-in engine."`
 	// Render is empty unless the file sets it, since its default depends on who calls.

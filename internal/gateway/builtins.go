@@ -41,6 +41,7 @@ func (g *Gateway) builtinsOf(s *setup) (map[string]builtin, error) {
 	pack := packtools.New(packtools.Config{
 		Engine: cfg.Pack.Engine, AllowDirs: cfg.Pack.AllowDirs, OverHTTP: g.opts.Strangers, AllowPrivate: cfg.Pack.AllowPrivate,
 		MaxTokens: cfg.Results.MaxTokens, CacheDir: g.opts.Dirs.Cache, Logger: g.log,
+		Browser: s.browser, Workplaces: g.workplaces, Embedder: s.passageModel,
 		History: History{Store: g.opts.Store, RecordQueries: cfg.Usage.RecordQueries, flush: func() { g.usage.Flush(); g.activity.Flush() }},
 	})
 	for _, def := range pack.Definitions() {

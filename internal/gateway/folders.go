@@ -13,6 +13,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/document/fetch"
+	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 )
 
@@ -63,20 +64,24 @@ func (g *Gateway) askForRoots() {
 	g.roots.asking.Store(&waiting)
 	go func() {
 		defer done()
-		answer, err := client.Ask(context.Background(), rpc.ListRoots, nil)
+		folders, err := listRoots(context.Background(), client)
 		if err != nil {
 			g.log.Warn(`the client did not name its roots, so "folders" goes by the working folder alone`, "error", err)
 			return
 		}
-		var folders []string
-		for _, root := range rawjson.ObjectOf(answer).Array("roots") {
-			if path, isFile, err := fetch.Locate(rawjson.ObjectOf(root).Text("uri")); isFile && err == nil {
-				folders = append(folders, path)
-			}
-		}
 		g.roots.folders.Store(&folders)
 		_ = g.reload(nil) // the config has been accepted before, so the gateway can only be closed
 	}()
+}
+
+func listRoots(ctx context.Context, client upstream.Client) (folders []string, err error) {
+	answer, err := client.Ask(ctx, rpc.ListRoots, nil)
+	for _, root := range rawjson.ObjectOf(answer).Array("roots") {
+		if path, isFile, err := fetch.Locate(rawjson.ObjectOf(root).Text("uri")); isFile && err == nil {
+			folders = append(folders, path)
+		}
+	}
+	return folders, err
 }
 
 // settled returns the setup, once an answer about the roots that is on its way has come.

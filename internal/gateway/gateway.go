@@ -124,6 +124,7 @@ func (g *Gateway) Close() {
 		g.retiring.Go(b.Close)
 	}
 	g.retiring.Go(s.semantic.close)
+	g.retiring.Go(s.browser.Close)
 	g.retiring.Go(g.usage.Close)
 	g.retiring.Go(g.closeActivity)
 	g.retiring.Go(g.beacon.Close)

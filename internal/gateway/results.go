@@ -94,7 +94,7 @@ func readResult(ctx context.Context, v *visit, call Call) (Result, error) {
 		call.Name = reader
 		return v.invoke(ctx, call)
 	}
-	out := v.shrinker.Read(ctx, v.caller.Owner, call.Arguments, v.mayRead(ctx), v.setup.cfg.Results.MaxTokens)
+	out := v.shrinker.WithModel(v.setup.passageModel()).Read(ctx, v.caller.Owner, call.Arguments, v.mayRead(ctx), v.setup.cfg.Results.MaxTokens)
 	tally := v.view().Tally
 	tally.Add(usage.Reads, "", 1)
 	tally.Add(usage.ReadTokens, "", out.SentTokens)

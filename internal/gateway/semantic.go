@@ -59,7 +59,7 @@ func (s *semanticIndex) close() {
 
 // warm starts to embed the tools that are known. Servers have just listed them, so some may be new.
 func (s *setup) warm() {
-	if s.semantic != nil && s.cfg.Expose != string(discovery.All) {
+	if s.semantic != nil && len(s.backends) > 0 && s.cfg.Expose != string(discovery.All) {
 		s.semantic.Warm(s.viewFor(downstream.Identity{}, nil).Tools)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
+	"github.com/mcpack-dev/mcpack/pack"
 )
 
 // A setup is all that follows from one version of the config. A request uses
@@ -28,6 +29,7 @@ type setup struct {
 	builtins map[string]builtin
 	script   *catalog.Tool // nil if scripts are off
 	semantic *semanticIndex
+	browser  *pack.Browser // nil if rendering is off
 	// transparent says that the one server is listed whole under its own names.
 	transparent bool
 	// listNeedsTools says that tools/list cannot be answered from the config alone.
@@ -72,6 +74,9 @@ func (g *Gateway) reload(cfg *config.Config) error {
 	if old.semantic != s.semantic {
 		g.retiring.Go(old.semantic.close)
 	}
+	if old.browser != s.browser {
+		g.retiring.Go(old.browser.Close)
+	}
 	if old.cfg != nil && g.serving() {
 		s.prepare()
 		g.changed()
@@ -92,7 +97,7 @@ func (g *Gateway) retire(s *upstream.Server) {
 }
 
 func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
-	s := &setup{cfg: cfg, changes: &g.changes}
+	s := &setup{cfg: cfg, changes: &g.changes, browser: g.browserFor(cfg.Pack, old)}
 	s.transparent = g.opts.Wrap && g.opts.VerbatimNames && cfg.Expose == string(discovery.All)
 	var builtinsErr, rulesErr error
 	s.builtins, builtinsErr = g.builtinsOf(s)
@@ -116,14 +121,13 @@ func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
 	if cfg.Usage.Enabled {
 		engine.Usage = g.usage
 	}
+	s.semantic = g.newSemanticIndex(cfg.Search, old.semantic)
 	if len(s.backends) == 0 {
 		engine.Expose = discovery.All // a search would cost more than the few tools that it hides
-	} else {
-		if s.semantic = g.newSemanticIndex(cfg.Search, old.semantic); s.semantic != nil {
-			engine.Semantic, engine.SemanticRequired = s.semantic.Index, cfg.Search.Semantic == "on"
-			if s.semantic.local != nil && !g.opts.ManyClients {
-				engine.SemanticWait = modelWait
-			}
+	} else if s.semantic != nil {
+		engine.Semantic, engine.SemanticRequired = s.semantic.Index, cfg.Search.Semantic == "on"
+		if s.semantic.local != nil && !g.opts.ManyClients {
+			engine.SemanticWait = modelWait
 		}
 	}
 	s.engine = discovery.New(engine)

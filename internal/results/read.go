@@ -10,9 +10,9 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
 	"github.com/mcpack-dev/mcpack/internal/results/content"
+	"github.com/mcpack-dev/mcpack/internal/results/excerpt"
 	"github.com/mcpack-dev/mcpack/internal/results/fit"
 	"github.com/mcpack-dev/mcpack/internal/results/notation"
-	"github.com/mcpack-dev/mcpack/internal/results/passage"
 )
 
 const (
@@ -120,7 +120,7 @@ func (s *Shrinker) answer(ctx context.Context, req request, rec *record, source 
 			return reply{}, err
 		}
 		defer release()
-		return search(pages, req, rec.File, budget)
+		return s.search(ctx, pages, req, rec.File, budget)
 	}
 	if req.offset > len(pages.text) {
 		return reply{}, fmt.Errorf("offset %d is past the end: %s has %d bytes", req.offset, pages.what, len(pages.text))
@@ -129,13 +129,19 @@ func (s *Shrinker) answer(ctx context.Context, req request, rec *record, source 
 }
 
 // search shows the best passages. Here an offset counts the matches to skip.
-func search(source pager, req request, file bool, budget int) (reply, error) {
+func (s *Shrinker) search(ctx context.Context, source pager, req request, file bool, budget int) (reply, error) {
 	doc := content.Detect(source.text)
 	if file && doc.Kind != content.Table {
 		// Passages of a file may be quoted in an edit, so they stay as they are written.
 		doc = content.Doc{Text: doc.Text, Kind: content.Text}
 	}
-	matches := passage.Search(doc, str.Head(req.query, maxQueryBytes))
+	query := str.Head(req.query, maxQueryBytes)
+	matches := excerpt.Search(doc, query)
+	if s.model != nil {
+		if err := matches.Reorder(ctx, s.model, query); err != nil {
+			s.log.WarnContext(ctx, "the embedding model failed, so passages are ranked by their words alone", "error", err)
+		}
+	}
 	r := reply{id: source.id, tokens: source.tokens}
 	if matches.Len() == 0 {
 		r.note = "No passage matches. Try other words, or page with offset."

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/base/worker"
 	"github.com/mcpack-dev/mcpack/internal/results/jq"
+	"github.com/mcpack-dev/mcpack/internal/search/passage"
 )
 
 // MinBudget is the smallest budget that has room for a note and some data. A
@@ -45,6 +46,7 @@ type Shrinker struct {
 	reads, filters *worker.Queue
 	indexing       *semaphore.Weighted
 	reader         reader
+	model          passage.Embedder // may be nil
 }
 
 // New returns a Shrinker that keeps results in store. log may be nil.
@@ -57,6 +59,13 @@ func New(store Store, log *slog.Logger) *Shrinker {
 		reads: worker.NewQueue(maxReads, maxOwnReads), filters: worker.NewQueue(maxFilters, maxOwnFilters),
 		indexing: semaphore.NewWeighted(maxIndexedBytes),
 	}
+}
+
+// WithModel returns a Shrinker on the same store whose searches are reordered by model, which may be nil.
+func (s *Shrinker) WithModel(model passage.Embedder) *Shrinker {
+	with := *s
+	with.model = model
+	return &with
 }
 
 // ServeJQ must be the first call in main, and in the TestMain of tests that use

@@ -29,6 +29,8 @@ type Transport struct {
 	ProxyResolves bool
 	// Resolver is the system's when nil.
 	Resolver *net.Resolver
+	// Permit, unless nil, has the last word on each address that the rule allows, before it is connected to.
+	Permit func(isPrivate bool) error
 }
 
 func proxyFor(u *url.URL) (*url.URL, error) {
@@ -39,26 +41,9 @@ func proxyFor(u *url.URL) (*url.URL, error) {
 }
 
 func (g Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	host := req.URL.Hostname()
-	if ascii, err := idna.Lookup.ToASCII(host); err == nil {
-		host = ascii // as net/http will send it: full-width digits become an address
-	}
-	r, known := reachOfHost(host)
-	if err := r.check(host, g.AllowPrivate); err != nil {
-		return nil, err
-	}
-	proxy, err := proxyFor(req.URL)
+	proxy, dialer, err := g.route(req.Context(), req.URL)
 	if err != nil {
-		return nil, ErrProxy
-	}
-	dialer := &net.Dialer{Resolver: g.Resolver}
-	if proxy == nil {
-		dialer.Control = func(_, address string, _ syscall.RawConn) error { return g.checkDial(host, address) }
-	} else if !known {
-		// The proxy is the operator's choice, and may be private. What it is asked for may not.
-		if err := g.checkProxied(req.Context(), host); err != nil {
-			return nil, err
-		}
+		return nil, err
 	}
 	// A transport for each request leaves no connection that was checked for another.
 	transport := &http.Transport{
@@ -72,10 +57,42 @@ func (g Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return transport.RoundTrip(req)
 }
 
+// route returns the proxy that leads to u, if any, and a dialer that checks what is left to check.
+func (g Transport) route(ctx context.Context, u *url.URL) (*url.URL, *net.Dialer, error) {
+	host := u.Hostname()
+	if ascii, err := idna.Lookup.ToASCII(host); err == nil {
+		host = ascii // as net/http will send it: full-width digits become an address
+	}
+	r, known := reachOfHost(host)
+	if err := r.check(host, g.AllowPrivate); err != nil {
+		return nil, nil, err
+	}
+	proxy, err := proxyFor(u)
+	dialer := &net.Dialer{Resolver: g.Resolver}
+	switch {
+	case err != nil:
+		err = ErrProxy
+	case proxy == nil:
+		dialer.Control = func(_, address string, _ syscall.RawConn) error { return g.checkDial(host, address) }
+	case known:
+		err = g.check(host, r)
+	default: // The proxy is the operator's choice, and may be private. What it is asked for may not.
+		err = g.checkProxied(ctx, host)
+	}
+	return proxy, dialer, err
+}
+
+func (g Transport) check(host string, r reach) error {
+	if err := r.check(host, g.AllowPrivate); err != nil || g.Permit == nil {
+		return err
+	}
+	return g.Permit(r == private)
+}
+
 // checkDial sees the address that is about to be connected to, after any lookup.
 func (g Transport) checkDial(host, address string) error {
 	addr, _ := netip.ParseAddrPort(address) // the zero address is forbidden
-	return reachOf(addr.Addr()).check(host, g.AllowPrivate)
+	return g.check(host, reachOf(addr.Addr()))
 }
 
 // checkProxied judges a name that the proxy will dial by what it resolves to here.
@@ -84,8 +101,11 @@ func (g Transport) checkProxied(ctx context.Context, host string) error {
 	if err != nil && !g.AllowPrivate && !g.ProxyResolves {
 		return ErrUnresolved
 	}
+	if err != nil {
+		return g.check(host, public)
+	}
 	for _, addr := range addrs {
-		if err := reachOf(addr).check(host, g.AllowPrivate); err != nil {
+		if err := g.check(host, reachOf(addr)); err != nil {
 			return err
 		}
 	}

@@ -29,11 +29,17 @@ const (
 type Options struct {
 	AllowPrivate bool          // also reach loopback and private addresses
 	Timeout      time.Duration // zero means DefaultTimeout
+	// Via, unless nil, puts a transport such as a cache in front of the network.
+	Via func(network http.RoundTripper) http.RoundTripper
 }
 
 // URL fetches an http or https URL. Every error is an *Error.
 func URL(ctx context.Context, source string, opts Options) (*Resource, error) {
-	return get(ctx, source, netguard.Transport{AllowPrivate: opts.AllowPrivate}, cmp.Or(opts.Timeout, DefaultTimeout))
+	var transport http.RoundTripper = netguard.Transport{AllowPrivate: opts.AllowPrivate}
+	if opts.Via != nil {
+		transport = opts.Via(transport)
+	}
+	return get(ctx, source, transport, cmp.Or(opts.Timeout, DefaultTimeout))
 }
 
 // ParseURL parses an http or https URL. Unlike url.Parse, it does not repeat

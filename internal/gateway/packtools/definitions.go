@@ -2,7 +2,7 @@ package packtools
 
 import "encoding/json"
 
-// The definition of pack is listed in every conversation, so each word of it costs.
+// The definitions of pack and search_docs are listed in every conversation, so each word of them costs.
 const (
 	packOptions = `"query":{"type":"string","description":"Moves matching sections to the top; drops nothing"},` +
 		`"max_tokens":{"type":"integer","description":"Page size; 0 for all"},` +
@@ -15,6 +15,10 @@ const (
 		`"inputSchema":{"type":"object","properties":{"source":{"type":"string","description":"http(s) URL or file path"},` +
 		`"pages":{"type":"string","description":"Like 10-20"},` +
 		packOptions + `},"required":["source"]},"annotations":{"readOnlyHint":true,"openWorldHint":true}}`
+
+	searchDocsTool = `{"name":"search_docs","description":"Answer a question from a site (it follows links), folder or file, in a few passages.",` +
+		`"inputSchema":{"type":"object","properties":{"source":{"type":"string"},"query":{"type":"string"},` +
+		`"max_pages":{"type":"integer"},"max_tokens":{"type":"integer"}},"required":["source","query"]},"annotations":{"readOnlyHint":true}}`
 
 	packContentTool = `{"name":"pack_content","description":"Clean HTML or Markdown that you already have, such as a page that a browser rendered, ` +
 		`into compact Markdown. Fetches nothing.",` +
@@ -32,5 +36,5 @@ const (
 
 // Definitions returns the tools as tools/list shows them.
 func (t *Tools) Definitions() []json.RawMessage {
-	return []json.RawMessage{[]byte(packTool), []byte(packContentTool), []byte(statsTool), []byte(resetStatsTool)}
+	return []json.RawMessage{[]byte(packTool), []byte(searchDocsTool), []byte(packContentTool), []byte(statsTool), []byte(resetStatsTool)}
 }

@@ -107,10 +107,13 @@ func (e external) Size() int { return len(e.Text) }
 func (t *Tools) open(ctx context.Context, req Request) (pager, error) {
 	opts := &pack.Options{
 		Query: req.Query, Pages: req.Pages, Full: req.Full, NoLinks: req.NoLinks, BaseURL: req.BaseURL, RejectShell: req.Piped,
-		AllowPrivate: t.cfg.AllowPrivate || !t.cfg.OverHTTP, CacheDir: t.cfg.CacheDir,
+		AllowPrivate: t.cfg.AllowPrivate || !t.cfg.OverHTTP, CacheDir: t.cfg.CacheDir, Browser: t.cfg.Browser,
+	}
+	if !req.NoRecord {
+		opts.Cache = pack.Cache{Dir: t.cfg.CacheDir, Owner: req.Owner}
 	}
 	if !req.AnyFile {
-		opts.CheckFile = t.checkFile
+		opts.CheckFile = t.fileRule()
 		if err := t.checkShare(req.Source); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,6 @@
-// Package packtools is the pack, pack_content, stats and reset_stats tools, free
-// of any MCP SDK. It adds to package pack what a server needs: the choice of
-// engine, the rule on files, a cache for paging, and the history.
+// Package packtools is the pack, search_docs, pack_content, stats and reset_stats
+// tools, free of any MCP SDK. It adds to package pack what a server needs: the
+// choice of engine, the rules on files and folders, a cache for paging, and the history.
 package packtools
 
 import (
@@ -8,11 +8,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"log/slog"
 	"runtime/debug"
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
+	"github.com/mcpack-dev/mcpack/internal/base/worker"
 	"github.com/mcpack-dev/mcpack/internal/gateway/packtools/ctxpack"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
@@ -44,18 +46,25 @@ type Config struct {
 	AllowPrivate bool
 	// MaxTokens is the page size for a call that gives none. Zero means the whole.
 	MaxTokens int
-	// CacheDir keeps the compiled PDF reader.
+	// Workplaces, unless nil, yields the folders that the client works in, which search_docs may search on stdio.
+	Workplaces func(context.Context) iter.Seq[string]
+	// CacheDir keeps the compiled PDF reader, fetched pages and indexes.
 	CacheDir string
+	// Browser may be nil, and belongs to the caller.
+	Browser *pack.Browser
+	// Embedder, unless nil, returns the model that reorders passages, or nil while there is none.
+	Embedder func() pack.Embedder
 	Logger   *slog.Logger
 	History  History
 }
 
-// Tools serves the four tools. It is safe for concurrent use.
+// Tools serves the tools. It is safe for concurrent use.
 type Tools struct {
 	cfg      Config
 	external ctxpack.Engine
 	cache    cache
 	trimmer  trimmer
+	searches *worker.Queue
 }
 
 // New does no work until the first call.
@@ -67,7 +76,7 @@ func New(cfg Config) *Tools {
 		cfg.Logger.Warn("ctxpack fetches without address checks, so the built-in engine is used over HTTP")
 		cfg.Engine = EngineBuiltin
 	}
-	return &Tools{cfg: cfg}
+	return &Tools{cfg: cfg, searches: worker.NewQueue(maxSearches, maxOwnSearches)}
 }
 
 // Call runs a tool for owner, and returns a whole CallToolResult. A failure is a result with isError.
@@ -84,12 +93,14 @@ func (t *Tools) Call(ctx context.Context, owner, name string, args json.RawMessa
 	switch name {
 	case "pack", "pack_content":
 		reply, err = t.callPack(ctx, owner, name, args)
+	case "search_docs":
+		return t.callSearch(ctx, owner, args)
 	case "stats":
 		reply, err = t.stats(ctx, owner)
 	case "reset_stats":
 		reply, err = t.reset(ctx, owner)
 	default:
-		err = usageErrorf("there is no tool %q here; use pack, pack_content, stats or reset_stats", name)
+		err = usageErrorf("there is no tool %q here; use pack, search_docs, pack_content, stats or reset_stats", name)
 	}
 	if err != nil {
 		return failure(err)

@@ -1,4 +1,4 @@
-package passage
+package excerpt
 
 import (
 	"slices"
@@ -14,8 +14,8 @@ const passageBytes = 480
 
 // splitText cuts text at headings, at blank lines once a passage is half full,
 // and otherwise between lines. Only a line that is too long is cut inside.
-func splitText(text string) []passage {
-	var passages []passage
+func splitText(text string) []piece {
+	var passages []piece
 	start, title, continues := 0, "", false
 	flush := func(end int) {
 		for start < end {
@@ -23,7 +23,7 @@ func splitText(text string) []passage {
 			if body == "" {
 				body = text[start:end]
 			}
-			passages = append(passages, passage{offset: start, title: title, body: body, continues: continues})
+			passages = append(passages, piece{offset: start, title: title, body: body, continues: continues})
 			start, continues = start+len(body), true
 		}
 	}
@@ -43,7 +43,7 @@ func splitText(text string) []passage {
 }
 
 // splitLog drops colour codes, which would run into the words beside them.
-func splitLog(text string) []passage {
+func splitLog(text string) []piece {
 	passages := splitText(text)
 	for i, p := range passages {
 		if !strings.Contains(p.body, "\x1b[") {
@@ -59,7 +59,7 @@ func splitLog(text string) []passage {
 }
 
 // splitTables makes a passage of each row, and passages of the text around the tables.
-func splitTables(doc content.Doc) (passages []passage) {
+func splitTables(doc content.Doc) (passages []piece) {
 	around := func(start, end int) {
 		passages = appendText(passages, strings.TrimRight(doc.Text[start:end], " \r\n"), start, "")
 	}
@@ -72,7 +72,7 @@ func splitTables(doc content.Doc) (passages []passage) {
 			case len(row) < len(doc.Text)/maxPassages && i < t.Len()-1:
 				continue
 			case len(row) <= 2*passageBytes:
-				passages = append(passages, passage{offset: start, body: row})
+				passages = append(passages, piece{offset: start, body: row})
 			default:
 				passages = appendText(passages, row, start, str.Clip(row, labelBytes))
 			}
@@ -88,7 +88,7 @@ func splitTables(doc content.Doc) (passages []passage) {
 }
 
 // splitDiff keeps each passage within one file, and under that file's name.
-func splitDiff(doc content.Doc) (passages []passage) {
+func splitDiff(doc content.Doc) (passages []piece) {
 	start, path := 0, ""
 	for _, file := range append(slices.Clip(doc.Changes), content.Change{Offset: len(doc.Text)}) {
 		passages = appendText(passages, doc.Text[start:file.Offset], start, path)
@@ -98,7 +98,7 @@ func splitDiff(doc content.Doc) (passages []passage) {
 }
 
 // appendText adds the passages of text, which stands at offset in the document.
-func appendText(passages []passage, text string, offset int, title string) []passage {
+func appendText(passages []piece, text string, offset int, title string) []piece {
 	for _, p := range splitText(text) {
 		p.offset, p.title = p.offset+offset, title
 		passages = append(passages, p)

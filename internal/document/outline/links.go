@@ -1,9 +1,12 @@
-package pack
+package outline
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
-// dropLinks replaces the inline links and images of Markdown with their text. Code is left alone.
-func dropLinks(text string) string {
+// DropLinks replaces the inline links and images of Markdown with their text. Code is left alone.
+func DropLinks(text string) string {
 	if !strings.Contains(text, "](") {
 		return text
 	}
@@ -99,3 +102,27 @@ func targetLen(s string) int {
 	}
 	return 0
 }
+
+// Links yields the text and the target of each inline link in Markdown.
+func Links(text string) iter.Seq2[string, string] {
+	return func(yield func(text, target string) bool) {
+		for {
+			before, after, found := strings.Cut(text, "](")
+			if !found {
+				return
+			}
+			open, n := strings.LastIndexByte(before, '['), targetLen(text[len(before)+1:min(len(text), len(before)+maxTarget)])
+			text = after
+			if open < 0 || n == 0 {
+				continue
+			}
+			target, _, _ := strings.Cut(after[:n-2], ` "`)
+			if !yield(before[open+1:], strings.Trim(target, "<> ")) {
+				return
+			}
+		}
+	}
+}
+
+// maxTarget is longer than any address that is worth following.
+const maxTarget = 2048

@@ -1,4 +1,4 @@
-package passage
+package excerpt
 
 import (
 	"fmt"
@@ -59,7 +59,7 @@ func isIdentifier(key string) bool {
 
 // splitJSON makes a passage of each record, and of each run of small values in a
 // record that is too large for one.
-func splitJSON(doc content.Doc) []passage {
+func splitJSON(doc content.Doc) []piece {
 	start, end := doc.Bounds()
 	passages := appendValue(nil, doc.Tree.Root(), place{}, len(doc.Text)/maxPassages)
 	for i, p := range passages {
@@ -70,7 +70,7 @@ func splitJSON(doc content.Doc) []passage {
 }
 
 // appendValue gives no passage of its own to a record of fewer than least bytes.
-func appendValue(passages []passage, value jsontree.Value, at place, least int) []passage {
+func appendValue(passages []piece, value jsontree.Value, at place, least int) []piece {
 	if !value.IsContainer() {
 		return appendString(passages, value, at)
 	}
@@ -81,7 +81,7 @@ func appendValue(passages []passage, value jsontree.Value, at place, least int) 
 	start, continues, title := 0, false, at.title()
 	flush := func() {
 		if run.Len() > 0 {
-			passages = append(passages, passage{offset: start, title: title, body: run.String(), continues: continues})
+			passages = append(passages, piece{offset: start, title: title, body: run.String(), continues: continues})
 			run.Reset()
 			continues = true
 		}
@@ -94,7 +94,7 @@ func appendValue(passages []passage, value jsontree.Value, at place, least int) 
 			passages, continues = appendValue(passages, child, at.enter(i, child), least), false
 		case child.Kind() == jsontree.Object && size >= least && (key == "" || size > recordBytes/4):
 			flush()
-			passages = append(passages, passage{offset: child.KeyStart(), title: at.enter(i, child).title(), body: child.Compact()})
+			passages = append(passages, piece{offset: child.KeyStart(), title: at.enter(i, child).title(), body: child.Compact()})
 			continues = false
 		default:
 			if run.Len()+size > passageBytes {
@@ -116,7 +116,7 @@ func appendValue(passages []passage, value jsontree.Value, at place, least int) 
 
 // appendString cuts a long string at its escaped line breaks, and decodes each
 // piece so that its words can be found.
-func appendString(passages []passage, value jsontree.Value, at place) []passage {
+func appendString(passages []piece, value jsontree.Value, at place) []piece {
 	if value.Kind() != jsontree.String {
 		return appendText(passages, value.Raw(), value.Start(), at.title())
 	}
@@ -133,7 +133,7 @@ func appendString(passages []passage, value jsontree.Value, at place) []passage 
 			}
 		}
 		body := jsontree.Unquote(`"` + raw[start:end] + `"`)
-		passages = append(passages, passage{offset: value.Start() + start, title: title, body: body, continues: start > 1})
+		passages = append(passages, piece{offset: value.Start() + start, title: title, body: body, continues: start > 1})
 		start = end
 	}
 	return passages

@@ -1,4 +1,4 @@
-package pack
+package outline
 
 import (
 	"iter"
@@ -7,54 +7,54 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/document/pdf"
 )
 
-// block is a stretch of Markdown that is read as one: a heading, a paragraph, a
+// Block is a stretch of Markdown that is read as one: a heading, a paragraph, a
 // list, a table or fenced code, with the blank lines after it.
-type block struct {
-	start, end int
-	level      int    // of a heading, and otherwise zero
-	title      string // of a heading
-	openFence  string // set when the text ends inside fenced code
+type Block struct {
+	Start, End int
+	Level      int    // of a heading, and otherwise zero
+	Title      string // of a heading
+	OpenFence  string // set when the text ends inside fenced code
 }
 
-// leadsIn reports whether b belongs with what follows it.
-func (b block) leadsIn(text string) bool {
-	return b.level > 0 || strings.HasPrefix(text[b.start:], pdf.MarkerPrefix)
+// LeadsIn reports whether b belongs with what follows it.
+func (b Block) LeadsIn(text string) bool {
+	return b.Level > 0 || strings.HasPrefix(text[b.Start:], pdf.MarkerPrefix)
 }
 
-// blocks cuts all of text into blocks. An indented line never starts one, which
+// Blocks cuts all of text into blocks. An indented line never starts one, which
 // keeps indented code, and the parts of a list item, together.
-func blocks(text string) iter.Seq[block] {
-	return func(yield func(block) bool) {
-		b := block{end: len(frontMatter(text))}
-		ended, lines := b.end > 0, 0 // whether b takes only blank and indented lines now; how many it has
-		for line := range strings.Lines(text[b.end:]) {
+func Blocks(text string) iter.Seq[Block] {
+	return func(yield func(Block) bool) {
+		b := Block{End: len(FrontMatter(text))}
+		ended, lines := b.End > 0, 0 // whether b takes only blank and indented lines now; how many it has
+		for line := range strings.Lines(text[b.End:]) {
 			switch level, title := atxHeading(line); {
-			case b.openFence != "":
-				if closesFence(line, b.openFence) {
-					b.openFence, ended = "", true
+			case b.OpenFence != "":
+				if closesFence(line, b.OpenFence) {
+					b.OpenFence, ended = "", true
 				}
 			case isBlank(line):
-				ended = b.end > b.start && (ended || lines > 0)
-			case !ended && lines == 1 && underlineLevel(line) > 0 && !isListItem(text[b.start:]):
-				b.level, b.title, ended = underlineLevel(line), strings.TrimSpace(text[b.start:b.end]), true
+				ended = b.End > b.Start && (ended || lines > 0)
+			case !ended && lines == 1 && underlineLevel(line) > 0 && !isListItem(text[b.Start:]):
+				b.Level, b.Title, ended = underlineLevel(line), strings.TrimSpace(text[b.Start:b.End]), true
 			default:
 				fence := opensFence(line)
 				indented := line[0] == '\t' || strings.HasPrefix(line, "  ")
-				if b.end > b.start && (ended && b.level > 0 || !indented && (ended || level > 0 || fence != "")) {
+				if b.End > b.Start && (ended && b.Level > 0 || !indented && (ended || level > 0 || fence != "")) {
 					if !yield(b) {
 						return
 					}
-					b, lines = block{start: b.end, end: b.end}, 0
+					b, lines = Block{Start: b.End, End: b.End}, 0
 				}
 				if lines == 0 && !indented {
-					b.level, b.title = level, title
+					b.Level, b.Title = level, title
 				}
-				b.openFence, ended = fence, b.level > 0
+				b.OpenFence, ended = fence, b.Level > 0
 				lines++
 			}
-			b.end += len(line)
+			b.End += len(line)
 		}
-		if b.end > b.start {
+		if b.End > b.Start {
 			yield(b)
 		}
 	}
@@ -123,8 +123,8 @@ func closesFence(line, fence string) bool {
 	return strings.HasPrefix(s, marks) && len(line)-len(s) < len(fence)-len(marks)+4 && isBlank(strings.TrimLeft(s, marks[:1]))
 }
 
-// frontMatter returns the YAML header that text starts with, if any.
-func frontMatter(text string) string {
+// FrontMatter returns the YAML header that text starts with, if any.
+func FrontMatter(text string) string {
 	end := 0
 	for line := range strings.Lines(text) {
 		isRule := strings.TrimRight(line, " \r\n") == "---"
@@ -139,18 +139,44 @@ func frontMatter(text string) string {
 	return ""
 }
 
-// markdownTitle returns the title in the front matter, or else the first top-level heading.
-func markdownTitle(text string) string {
+// Title returns the title in the front matter, or else the first top-level heading.
+func Title(text string) string {
 	const titleBytes = 64 << 10 // how far a heading is looked for
-	for line := range strings.Lines(frontMatter(text)) {
+	for line := range strings.Lines(FrontMatter(text)) {
 		if title, ok := strings.CutPrefix(line, "title:"); ok {
 			return strings.Trim(title, " \t\r\n\"'")
 		}
 	}
-	for b := range blocks(text[:min(len(text), titleBytes)]) {
-		if b.level == 1 {
-			return dropLinks(b.title)
+	for b := range Blocks(text[:min(len(text), titleBytes)]) {
+		if b.Level == 1 {
+			return DropLinks(b.Title)
 		}
 	}
 	return ""
+}
+
+// Seam returns the last place up to offset, the start of a line in b, at which b can be cut: never inside a table or a listing.
+func (b Block) Seam(text string, offset int) int {
+	seam, at, fence := b.Start, b.Start, ""
+	for line := range strings.Lines(text[b.Start:b.End]) {
+		if at > offset {
+			break
+		}
+		if fence == "" && !strings.HasPrefix(line, "|") {
+			seam = at
+		}
+		fence, at = fenceAfter(line, fence), at+len(line)
+	}
+	return seam
+}
+
+// fenceAfter returns the fence that is open after line, given the one that was open before it.
+func fenceAfter(line, fence string) string {
+	switch {
+	case fence == "":
+		return opensFence(line)
+	case closesFence(line, fence):
+		return ""
+	}
+	return fence
 }

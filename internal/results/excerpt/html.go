@@ -1,4 +1,4 @@
-package passage
+package excerpt
 
 import (
 	"strings"
@@ -11,7 +11,7 @@ import (
 
 // splitHTML makes passages of all of a page's visible text, main content or
 // not. Their offsets are those of the markup.
-func splitHTML(src string) []passage {
+func splitHTML(src string) []piece {
 	var s htmlSplitter
 	tokens := html.NewTokenizer(strings.NewReader(src))
 	for offset, hidden := 0, false; ; {
@@ -36,7 +36,7 @@ func splitHTML(src string) []passage {
 }
 
 type htmlSplitter struct {
-	passages []passage
+	passages []piece
 	body     []byte
 	start    int
 	title    string
@@ -101,7 +101,7 @@ func (s *htmlSplitter) text(text string, offset int) {
 
 func (s *htmlSplitter) flush() {
 	if len(s.body) > 0 {
-		s.passages = append(s.passages, passage{offset: s.start, title: s.title, body: string(s.body), continues: true})
+		s.passages = append(s.passages, piece{offset: s.start, title: s.title, body: string(s.body), continues: true})
 		s.body = s.body[:0]
 	}
 }
