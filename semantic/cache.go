@@ -60,6 +60,7 @@ type cache struct {
 	header  [headerSize]byte
 	records map[cacheKey]int64 // position in the file
 	scanned int64              // the end of the last whole record that was read
+	record  []byte             // room to read one
 }
 
 // newCache returns the cache in dir for the model that identity names, or nil if dir is empty.
@@ -168,7 +169,8 @@ func (c *cache) read(f io.ReaderAt, key cacheKey) []float32 {
 	if !ok {
 		return nil
 	}
-	record := make([]byte, c.recordSize())
+	c.record = slices.Grow(c.record[:0], c.recordSize())
+	record := c.record[:c.recordSize()]
 	body, sum := record[:len(record)-crc32.Size], record[len(record)-crc32.Size:]
 	if _, err := f.ReadAt(record, at); err != nil || cacheKey(body) != key || crc32.ChecksumIEEE(body) != binary.LittleEndian.Uint32(sum) {
 		return nil
@@ -194,14 +196,14 @@ func (c *cache) append(texts []string, vectors [][]float32) (err error) {
 	}
 	defer func() { err = errors.Join(err, f.Close()) }()
 
-	var data []byte
+	data := make([]byte, 0, headerSize+len(vectors)*(keySize+4*width+crc32.Size))
 	var at int64
 	if c.scan(f) == nil && c.width() == width && c.scanned < c.limit {
 		at = c.scanned // over the remains of a torn write, if there are any
 	} else if err := f.Truncate(0); err != nil {
 		return err
 	} else {
-		data = binary.LittleEndian.AppendUint32([]byte(cacheMagic), uint32(width))
+		data = binary.LittleEndian.AppendUint32(append(data, cacheMagic...), uint32(width))
 		data = binary.LittleEndian.AppendUint64(data, uint64(time.Now().UnixNano()))
 	}
 	for i, vector := range vectors {

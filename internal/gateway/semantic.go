@@ -1,9 +1,11 @@
 package gateway
 
 import (
+	"context"
 	"path/filepath"
 	"time"
 
+	"github.com/mcpack-dev/mcpack/internal/base/idle"
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/discovery/dense"
@@ -45,7 +47,24 @@ func (g *Gateway) newSemanticIndex(settings config.Search, old *semanticIndex) *
 	if settings.Semantic == "auto" && !local.Present() {
 		return nil
 	}
-	return &semanticIndex{Index: dense.New(local, g.log), settings: settings, local: local}
+	return &semanticIndex{Index: dense.New(&tidyModel{Local: local}, g.log), settings: settings, local: local}
+}
+
+// A tidyModel gives back the memory that indexing or searching took, once it pauses. The
+// embedder cannot do so itself, since in a library the heap is not its own.
+type tidyModel struct {
+	*semantic.Local
+	timer idle.Timer
+}
+
+func (m *tidyModel) EmbedQuery(ctx context.Context, text string) ([]float32, error) {
+	defer m.timer.After(idle.FreeHeap)
+	return m.Local.EmbedQuery(ctx, text)
+}
+
+func (m *tidyModel) EmbedDocuments(ctx context.Context, texts []string) ([][]float32, error) {
+	defer m.timer.After(idle.FreeHeap)
+	return m.Local.EmbedDocuments(ctx, texts)
 }
 
 func (s *semanticIndex) close() {

@@ -1,33 +1,19 @@
 package packtools
 
 import (
-	"runtime/debug"
-	"sync"
 	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/base/idle"
 )
 
-const (
-	// A call that was quicker than heavyCall cannot have used much memory.
-	heavyCall = 200 * time.Millisecond
-	// trimDelay waits for a pause, so that a busy server does not collect on every call.
-	trimDelay = 2 * time.Second
-)
+// A call that was quicker than heavyCall cannot have used much memory.
+const heavyCall = 200 * time.Millisecond
 
-// trimmer hands memory back to the system after a PDF or a huge page. An idle
-// Go process would keep those hundreds of megabytes for minutes.
-type trimmer struct {
-	mu    sync.Mutex
-	timer *time.Timer
-}
+// trimmer hands back the hundreds of megabytes that a PDF or a huge page can take.
+type trimmer struct{ timer idle.Timer }
 
 func (t *trimmer) after(callStart time.Time) {
-	if time.Since(callStart) < heavyCall {
-		return
+	if time.Since(callStart) >= heavyCall {
+		t.timer.After(idle.FreeHeap)
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.timer != nil {
-		t.timer.Stop()
-	}
-	t.timer = time.AfterFunc(trimDelay, debug.FreeOSMemory)
 }
