@@ -27,7 +27,9 @@ func (a *app) modelCommand() *cobra.Command {
 A download that was cut off is resumed, and a damaged file is fetched again.
 
 MODEL is OWNER/NAME, or a folder to check. The default is the config's search.model,
-or else ` + semantic.DefaultModel + ` (` + hub.DefaultSize() + `).
+or else ` + semantic.DefaultModel + ` (` + hub.DefaultSize() + `), which reads English.
+For queries in other languages there is
+` + hub.MultilingualRepo + ` (` + hub.Size(hub.MultilingualRepo) + `).
 
 HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN and HF_HUB_OFFLINE apply.`,
 		Args: cobra.MaximumNArgs(1),

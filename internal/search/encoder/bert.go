@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
+	"weak"
 
 	"github.com/mcpack-dev/mcpack/internal/search/kernel"
 )
@@ -36,6 +38,33 @@ type pass struct {
 	scores              kernel.Panel
 	keys, values, zeros []float32 // for one head
 	word                []float32
+}
+
+// spares are passes that can be used again until the next garbage collection. A sync.Pool would
+// keep one for each processor that an indexing goroutine has run on, at several megabytes each.
+type spares struct {
+	mu     sync.Mutex
+	passes []weak.Pointer[pass]
+}
+
+func (s *spares) take(m *Model) *pass {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for len(s.passes) > 0 {
+		last := len(s.passes) - 1
+		p := s.passes[last].Value()
+		s.passes = s.passes[:last]
+		if p != nil {
+			return p
+		}
+	}
+	return &pass{Model: m}
+}
+
+func (s *spares) put(p *pass) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.passes = append(s.passes, weak.Make(p))
 }
 
 func resize[S ~[]E, E any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }

@@ -41,7 +41,8 @@ type folder struct {
 func (f folder) read(name string) ([]byte, error) {
 	data, err := os.ReadFile(filepath.Join(f.dir, filepath.FromSlash(name)))
 	if err == nil {
-		fmt.Fprintf(f.digest, "%s %d\n%s", name, len(data), data)
+		fmt.Fprintf(f.digest, "%s %d\n", name, len(data))
+		f.digest.Write(data)
 	}
 	return data, err
 }

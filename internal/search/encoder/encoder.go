@@ -10,32 +10,49 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
-	"sync"
 
+	"github.com/mcpack-dev/mcpack/internal/base/idle"
 	"github.com/mcpack-dev/mcpack/internal/search/encoder/safetensors"
+	"github.com/mcpack-dev/mcpack/internal/search/encoder/unigram"
 	"github.com/mcpack-dev/mcpack/internal/search/encoder/wordpiece"
 )
 
 // WeightsFile is the name of a model's weights within its folder.
 const WeightsFile = "model.safetensors"
 
-// batchTokens is when a batch is full. A larger one reads and rounds the weights less
+// batchTokens is the size of a full batch. A larger one reads and rounds the weights less
 // often; a smaller one needs less working memory and notices cancellation sooner.
 const batchTokens = 256
 
 var errUnreadable = errors.New(WeightsFile + " changed or became unreadable while in use")
+
+// A tokenizer turns text into the ids that a model reads.
+type tokenizer interface {
+	Encode(text string, limit int) []int32
+	Has(word string) bool
+	Fits(rows int) bool
+}
+
+func parseTokenizer(data []byte) (tokenizer, error) {
+	if unigram.Describes(data) {
+		return unigram.Parse(data)
+	}
+	return wordpiece.Parse(data)
+}
 
 // A Model turns texts into unit vectors. It is safe for concurrent use, but for Close.
 type Model struct {
 	*config
 	weights
 	file      *safetensors.File
-	tokenizer *wordpiece.Tokenizer
-	passes    sync.Pool
+	tokenizer tokenizer
+	spare     spares
+	resting   idle.Timer
 
 	digest, weightsDigest string
 }
@@ -47,7 +64,6 @@ func Load(dir string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.passes.New = func() any { return &pass{Model: m} }
 	path := filepath.Join(dir, WeightsFile)
 	if m.weightsDigest, err = hashFile(path); err != nil {
 		return nil, err
@@ -78,7 +94,7 @@ func describe(dir string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	tokenizer, err := wordpiece.Parse(data)
+	tokenizer, err := parseTokenizer(data)
 	if err != nil {
 		return nil, fmt.Errorf("tokenizer.json: %w", err)
 	}
@@ -129,21 +145,12 @@ func (m *Model) Embed(ctx context.Context, texts []string) (vectors [][]float32,
 			vectors, err = nil, errUnreadable
 		}
 	}()
-	p, _ := m.passes.Get().(*pass)
-	defer m.passes.Put(p)
+	p := m.spare.take(m)
+	defer m.spare.put(p)
+	defer m.resting.After(m.file.Release)
 
 	vectors = make([][]float32, 0, len(texts))
-	var batch [][]int32
-	tokens := 0
-	for i, text := range texts {
-		if m.lower {
-			text = strings.ToLower(text)
-		}
-		ids := m.tokenizer.Encode(text, m.maxTokens)
-		batch, tokens = append(batch, ids), tokens+len(ids)
-		if tokens < batchTokens && i < len(texts)-1 {
-			continue
-		}
+	for batch := range m.batches(texts) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -151,10 +158,37 @@ func (m *Model) Embed(ctx context.Context, texts []string) (vectors [][]float32,
 		if err != nil {
 			return nil, err
 		}
-		vectors, batch, tokens = append(vectors, done...), batch[:0], 0
+		vectors = append(vectors, done...)
 	}
 	return vectors, nil
 }
 
+// batches tokenizes texts, and groups them in order. Only a text on its own exceeds batchTokens.
+func (m *Model) batches(texts []string) iter.Seq[[][]int32] {
+	return func(yield func([][]int32) bool) {
+		var batch [][]int32
+		tokens := 0
+		for _, text := range texts {
+			if m.lower {
+				text = strings.ToLower(text)
+			}
+			ids := m.tokenizer.Encode(text, m.maxTokens)
+			if tokens > 0 && tokens+len(ids) > batchTokens {
+				if !yield(batch) {
+					return
+				}
+				batch, tokens = batch[:0], 0
+			}
+			batch, tokens = append(batch, ids), tokens+len(ids)
+		}
+		if tokens > 0 {
+			yield(batch)
+		}
+	}
+}
+
 // Close unmaps the weights. No call of Embed may be running, or follow.
-func (m *Model) Close() error { return m.file.Close() }
+func (m *Model) Close() error {
+	m.resting.Stop()
+	return m.file.Close()
+}

@@ -10,14 +10,14 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/search/hub"
 )
 
-func defaultModel(t testing.TB) string {
+func installed(t testing.TB, repo string) string {
 	client, err := hub.FromEnv()
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir, ok := client.Find(hub.SentenceTransformer(hub.DefaultRepo))
+	dir, ok := client.Find(hub.SentenceTransformer(repo))
 	if !ok {
-		t.Fatal("the default model is missing; run `mcpack model pull`")
+		t.Fatalf("the model is missing; run `mcpack model pull %s`", repo)
 	}
 	return dir
 }
@@ -27,11 +27,18 @@ func TestDefaultModelMatchesSentenceTransformers(t *testing.T) {
 	if testing.Short() { // for an emulator
 		cases = cases[:3]
 	}
-	matchReference(t, load(t, defaultModel(t)), cases)
+	matchReference(t, load(t, installed(t, hub.DefaultRepo)), cases)
+}
+
+func TestMultilingualModelMatchesSentenceTransformers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short is for an emulator, and this model has the same arithmetic as the default")
+	}
+	matchReference(t, load(t, installed(t, hub.MultilingualRepo)), readReference(t, "paraphrase-multilingual-MiniLM-L12-v2"))
 }
 
 func BenchmarkEmbed(b *testing.B) {
-	m := load(b, defaultModel(b))
+	m := load(b, installed(b, hub.DefaultRepo))
 	for name, texts := range map[string][]string{
 		"query": {"which test broke the nightly build"},
 		"words": slices.Repeat([]string{"deployment", "kubernetes"}, 32),

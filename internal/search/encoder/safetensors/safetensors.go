@@ -107,8 +107,7 @@ func (f *File) Floats(name string, shape ...int) ([]float32, error) {
 	width, decode := decoder(t.Type)
 	raw := f.data[t.Offsets[0]:t.Offsets[1]]
 	start := unsafe.Pointer(&raw[0]) // find checked the length
-	littleEndian := binary.NativeEndian.Uint16([]byte{1, 0}) == 1
-	if t.Type == "F32" && littleEndian && uintptr(start)%4 == 0 {
+	if isNative(t.Type) && uintptr(start)%4 == 0 {
 		return unsafe.Slice((*float32)(start), len(raw)/width), nil
 	}
 	values := make([]float32, len(raw)/width)
@@ -142,6 +141,9 @@ func (t *Table) Row(dst []float32, row int) error {
 	if _, err := t.src.ReadAt(raw, t.start+int64(row)*int64(len(raw))); err != nil {
 		return err
 	}
+	if isNative(t.dtype) {
+		return nil
+	}
 	for i := range slices.Backward(dst) { // in place, and a value may grow
 		dst[i] = decode(raw[i*width:])
 	}
@@ -150,6 +152,11 @@ func (t *Table) Row(dst []float32, row int) error {
 
 // Close unmaps and closes the file.
 func (f *File) Close() error { return errors.Join(f.mapped.Unmap(), f.src.Close()) }
+
+// isNative reports whether values of a type are this processor's float32 as they stand.
+func isNative(dtype string) bool {
+	return dtype == "F32" && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+}
 
 func decoder(dtype string) (width int, decode func([]byte) float32) {
 	switch dtype {

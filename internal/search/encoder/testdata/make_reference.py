@@ -1,17 +1,22 @@
 """Makes the files in this folder with Python's sentence-transformers, the reference for the encoder.
 
-usage: pip install sentence-transformers && python make_reference.py
+usage: pip install sentence-transformers sentencepiece protobuf && python make_reference.py
 
 tiny/ is a BERT with random weights, small enough to commit. Each NAME.json holds the token ids
-and the unit vector that the reference gives for each text.
+and the unit vector that the reference gives for each text. ../unigram/testdata has a small
+Unigram tokenizer, and the ids that it and the multilingual model's give for harder texts.
 """
+import io
 import json
 import string
+import tempfile
 from pathlib import Path
 
+import sentencepiece
 import torch
 from sentence_transformers import SentenceTransformer
-from tokenizers import BertWordPieceTokenizer
+from sentencepiece.sentencepiece_model_pb2 import ModelProto
+from tokenizers import AddedToken, BertWordPieceTokenizer, Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BertConfig, BertModel
 
 HERE = Path(__file__).parent
@@ -28,6 +33,22 @@ TEXTS = [
     "a [SEP] b[MASK]c [sep]",
     "x" * 100 + " " + "y" * 101 + " end",
     "Read the file, then write it back unchanged. " * 70,
+]
+MULTILINGUAL = "paraphrase-multilingual-MiniLM-L12-v2"
+UNIGRAM_TEXTS = TEXTS + [
+    "añadir una fila a la hoja de cálculo",
+    "Größe der Datei ändern",
+    "найти время, когда все свободны",
+    "将所有通知标记为已读，然后（可选）退出。",
+    "ﾌﾟﾙﾘｸｴｽﾄをマージする か\u3099",
+    "\u1112\u1161\u11ab글 파일 목록",
+    "ส่งอีเมล น้ำ ईमेल भेजें क\u093c",
+    "a<s>b</s> <mask> c <unk><unk> ＜unk＞☄𓀀𓀁 𓀂",
+    "▁ ▁▁a▁b▁ c▁",
+    "ｅ\u0301 e\u0301\u0323 \u00a0\u0301 \u0301 \x01\u0301 ½ ™ ﬁle",
+    "one\r\ntwo\u3000three\u200dfour\ufeff 👍🏽 👨\u200d👩\u200d👧 🇯🇵",
+    "aaaaaaa lllll 1000000 .....",
+    "天气" * 200,
 ]
 
 
@@ -56,13 +77,45 @@ def make_tiny():
     return folder
 
 
-def record(name, model):
+def make_unigram(folder):
+    """Trains a tokenizer with a few rules of normalisation, since the real ones take 300 kB."""
+    rules = {"ｅ": "e", "ｕ": "u", "ﬁ": "fi", "e\u0301": "é", "e\u0301\u0323": "ẹ", "か\u3099": "が", "＜": "<", "＞": ">",
+             "\u00a0": " ", "\u200d": " ", "\x01": "", "½": "1⁄2"}
+    codes = lambda text: " ".join(f"{ord(c):X}" for c in text)
+    trained = io.BytesIO()
+    with tempfile.NamedTemporaryFile("w") as table:
+        table.writelines(f"{codes(old)}\t{codes(new)}\n" for old, new in rules.items())
+        table.flush()
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(UNIGRAM_TEXTS[:2] + UNIGRAM_TEXTS[12:17] + ["the file, list the files 天气 天气 aa aa aaa ll"]),
+            model_writer=trained, vocab_size=150, hard_vocab_limit=False, normalization_rule_tsv=table.name, minloglevel=2)
+    proto = ModelProto.FromString(trained.getvalue())
+    tokenizer = Tokenizer(models.Unigram([(p.piece, p.score) for p in proto.pieces], unk_id=0))
+    tokenizer.normalizer = normalizers.Precompiled(proto.normalizer_spec.precompiled_charsmap)
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()])
+    tokenizer.post_processor = processors.TemplateProcessing("<s> $A </s>", special_tokens=[("<s>", 1), ("</s>", 2)])
+    tokenizer.add_special_tokens(["<unk>", "<s>", "</s>", AddedToken("<mask>", lstrip=True, normalized=False)])
+    folder.mkdir(exist_ok=True)
+    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    return tokenizer
+
+
+def write(path, cases):
+    lines = ",\n".join(json.dumps(case, separators=(",", ":")) for case in cases)
+    path.write_text(f"[\n{lines}\n]\n")
+
+
+def record_ids(path, tokenizer):
+    tokenizer.enable_truncation(128)
+    write(path, [{"text": text, "ids": tokenizer.encode(text).ids} for text in UNIGRAM_TEXTS])
+
+
+def record(name, model, texts=TEXTS):
     cases = [{"text": text,
               "ids": model.tokenizer(text, truncation=True, max_length=model.max_seq_length)["input_ids"],
               "vector": [round(float(v), 4) for v in model.encode(text, normalize_embeddings=True)]}
-             for text in TEXTS]
-    lines = ",\n".join(json.dumps(case, separators=(",", ":")) for case in cases)
-    (HERE / f"{name}.json").write_text(f"[\n{lines}\n]\n")
+             for text in texts]
+    write(HERE / f"{name}.json", cases)
 
 
 def main():
@@ -71,6 +124,10 @@ def main():
     tiny[1] = type(tiny[1])(20, pooling_mode="cls")
     record("tiny-cls", tiny)
     record("all-MiniLM-L6-v2", SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu"))
+    record(MULTILINGUAL, SentenceTransformer("sentence-transformers/" + MULTILINGUAL, device="cpu"), UNIGRAM_TEXTS[11:16])
+    folder = HERE.parent / "unigram" / "testdata"
+    record_ids(folder / "ids.json", make_unigram(folder))
+    record_ids(folder / f"{MULTILINGUAL}.json", Tokenizer.from_pretrained("sentence-transformers/" + MULTILINGUAL))
 
 
 if __name__ == "__main__":

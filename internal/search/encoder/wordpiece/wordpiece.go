@@ -50,7 +50,7 @@ func Parse(data []byte) (*Tokenizer, error) {
 	}
 	n, m := file.Normalizer, file.Model
 	if n.Type != "BertNormalizer" || m.MaxWord <= 0 {
-		return nil, fmt.Errorf("%w: a tokenizer other than BERT's WordPiece", errors.ErrUnsupported)
+		return nil, fmt.Errorf("%w: a tokenizer other than BERT's WordPiece or XLM-RoBERTa's Unigram", errors.ErrUnsupported)
 	}
 	t := &Tokenizer{
 		added:  slices.DeleteFunc(file.Added, func(a addedToken) bool { return a.Content == "" }),
