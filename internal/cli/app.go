@@ -164,6 +164,14 @@ func (a *app) openGateway(cfg *config.Config, opts gateway.Options) (g *gateway.
 	if opts.Store, err = a.openStore(cfg); err != nil {
 		return nil, err
 	}
+	if g, err = a.newGateway(cfg, opts); err == nil {
+		a.closers = append(a.closers, g.Close)
+	}
+	return g, err
+}
+
+// newGateway is openGateway for one who brings a store, and closes the gateway.
+func (a *app) newGateway(cfg *config.Config, opts gateway.Options) (g *gateway.Gateway, err error) {
 	if opts.Dirs, err = a.dirs(); err != nil {
 		return nil, err
 	}
@@ -173,7 +181,6 @@ func (a *app) openGateway(cfg *config.Config, opts gateway.Options) (g *gateway.
 	if g, err = gateway.New(cfg, opts); err != nil {
 		return nil, &exitError{exitUsage, err}
 	}
-	a.closers = append(a.closers, g.Close)
 	return g, nil
 }
 

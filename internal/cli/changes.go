@@ -102,21 +102,27 @@ func (a *app) changesCommand() *cobra.Command {
 	return cmd
 }
 
+// names returns what has changed, and the arguments of the mcpack approve that accepts it.
+func (c shownChange) names() (subject, target string) {
+	subject, target = c.Server+"__"+c.Tool, c.Server+"__"+c.Tool
+	if c.Tool == "" {
+		subject, target = c.Server+" (instructions)", c.Server
+	}
+	// A tool's name is the server's text, and must not end up in a command that the user copies.
+	if strings.ContainsFunc(c.Tool, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.", r)
+	}) {
+		subject, target = strconv.QuoteToASCII(subject), c.Server
+	}
+	if c.Client != "" {
+		subject, target = subject+" in "+c.Client, target+" --client "+c.Client
+	}
+	return subject, target
+}
+
 func (a *app) printChanges(changes []shownChange) {
 	for _, c := range changes {
-		subject, target := c.Server+"__"+c.Tool, c.Server+"__"+c.Tool
-		if c.Tool == "" {
-			subject, target = c.Server+" (instructions)", c.Server
-		}
-		// A tool's name is the server's text, and must not end up in a command that the user copies.
-		if strings.ContainsFunc(c.Tool, func(r rune) bool {
-			return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.", r)
-		}) {
-			subject, target = strconv.QuoteToASCII(subject), c.Server
-		}
-		if c.Client != "" {
-			subject, target = subject+" in "+c.Client, target+" --client "+c.Client
-		}
+		subject, target := c.names()
 		lines := append([]string{fmt.Sprintf("%s  %s: %s, %s", c.Time.Local().Format(time.DateTime), subject, c.Kind, c.State)}, strings.Split(c.Diff, "\n")...)
 		if c.Held {
 			lines = append(lines, "Held because "+strings.Join(c.Reasons, "; ")+".", "To accept it: mcpack approve "+target)

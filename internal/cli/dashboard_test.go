@@ -3,13 +3,17 @@ package cli
 import (
 	"bufio"
 	"context"
+	"database/sql"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/base/safefile"
 )
 
 func TestDashboardCommand(t *testing.T) {
@@ -17,9 +21,12 @@ func TestDashboardCommand(t *testing.T) {
 	for _, name := range []string{"HOME", "USERPROFILE", "MCPACK_HOME", "HF_HOME"} {
 		t.Setenv(name, home)
 	}
-	if err := os.WriteFile(filepath.Join(home, "config.json"), []byte(`{"mcpServers": {"gone": {"command": "no-such-program"}}}`), 0o600); err != nil {
-		t.Fatal(err)
+	write := func(name, text string) {
+		if err := safefile.Write(filepath.Join(home, name), []byte(text), safefile.Options{}); err != nil {
+			t.Fatal(err)
+		}
 	}
+	write("config.json", `{"mcpServers": {"gone": {"command": "no-such-program"}}}`)
 	var stderr strings.Builder
 	refused := &app{stdout: io.Discard, stderr: &stderr}
 	if status := refused.run(t.Context(), []string{"dashboard", "--http", "0.0.0.0:0"}); status != exitUsage || !strings.Contains(stderr.String(), "only on loopback") {
@@ -42,21 +49,50 @@ func TestDashboardCommand(t *testing.T) {
 	line, _ := bufio.NewReader(printed).ReadString('\n')
 	address := regexp.MustCompile(`http://127\.0\.0\.1:\d+/`).FindString(line)
 
-	for _, test := range [][]string{
-		{"", "<title>mcpack dashboard"},
-		{"api/search?q=pack+a+web+page", `\"name\":\"pack\"`},
-		{"api/overview", `"name":"gone"`, `"name":"pack_content"`, `"searches":0`},
-	} {
-		response, err := http.Get(address + test[0])
-		if err != nil {
-			t.Fatal(err)
-		}
-		body, _ := io.ReadAll(response.Body)
-		response.Body.Close()
-		for _, want := range test[1:] {
-			if !strings.Contains(string(body), want) {
-				t.Errorf("/%s lacks %s: %s", test[0], want, body)
+	if status := refused.run(t.Context(), []string{"dashboard", "--http", strings.Split(address, "/")[2]}); status != exitUsage || !strings.Contains(stderr.String(), "choose another port") {
+		t.Errorf("on a port in use: status %d, %s", status, &stderr)
+	}
+
+	// await waits until a route has all of parts, and none of those that begin with "!".
+	await := func(route string, parts ...string) {
+		t.Helper()
+		for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+			response, err := http.Get(address + route)
+			if err != nil {
+				t.Fatal(err)
+			}
+			body, _ := io.ReadAll(response.Body)
+			response.Body.Close()
+			if !slices.ContainsFunc(parts, func(part string) bool {
+				part, absent := strings.CutPrefix(part, "!")
+				return strings.Contains(string(body), part) == absent
+			}) {
+				return
+			}
+			if time.Now().After(deadline) {
+				t.Fatalf("/%s does not fit %q: %s", route, parts, body)
 			}
 		}
 	}
+	await("", "<title>mcpack dashboard")
+	await("api/search?q=pack+a+web+page", `\"name\":\"pack\"`)
+	await("api/overview", `"name":"gone","state":"down","problem":"the command`, `"name":"pack_content"`, `"searches":0`)
+	await("api/status", `"state":"failing"`, `"remedy":"install it`, "!problems")
+
+	write("config.json", `{"mcpServers": `)
+	await("api/status", "config.json is broken", "not valid JSON", `"name":"gone"`)
+	write("config.json", `{"mcpServers": {"shop": {"command": "testserver"}}}`)
+	write("clients/cursor.json", `{"mcpServers": {"lost": {"command": "no-such-program"}}}`)
+	await("api/status", "!problems", `!"gone"`, `{"name":"shop","client":"","mode":"search","state":"idle"`, `"servers":[{"name":"lost","client":"cursor"`)
+
+	db, err := sql.Open("sqlite", filepath.Join(home, "mcpack.db"))
+	if err == nil {
+		defer db.Close()
+		_, err = db.Exec(`PRAGMA busy_timeout = 10000; BEGIN IMMEDIATE`)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	await("api/status", "is locked by another process", `"shop"`)
+	await("api/calls", `"calls":[]`, "!problem")
 }

@@ -25,6 +25,7 @@ import (
 const (
 	// maxRecordedName bounds a name that a server or a client chose. MCP allows a tool's 128 characters.
 	maxRecordedName = 200
+	unknownTool     = "unknown tool"
 )
 
 // A trail is what the steps of one call leave for its record.
@@ -90,7 +91,7 @@ func (v *visit) noteRefusal(tool *catalog.Tool, r *discovery.Refusal) {
 	case tool != nil:
 		t.end(activity.Failed, "bad arguments")
 	default:
-		t.end(activity.Failed, "unknown tool")
+		t.end(activity.Failed, unknownTool)
 	}
 }
 
@@ -149,9 +150,12 @@ func (v *visit) record(ctx context.Context, t *trail, reply json.RawMessage, err
 		c.SentTokens = 0 // only the script reads it
 	}
 	v.activity.Add(c)
-	if t.tool != nil {
-		activity.Count(v.usage.For(c.Owner, ""), c)
+	if t.tool == nil && t.reason != unknownTool && c.Server != "" {
+		c.Tool = c.Server + "__*" // a name that no list vouches for could be another each time
+	} else if t.tool == nil {
+		return
 	}
+	v.byClient.Count(v.usage.For(c.Owner, ""), c)
 }
 
 // fullName returns a call's server, and its tool's name with that server's prefix, which wrap leaves out.

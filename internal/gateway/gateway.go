@@ -64,6 +64,7 @@ type Gateway struct {
 	scripts  *script.Runner
 	keeper   trust.Keeper
 	activity *activity.Recorder
+	byClient activity.Counter
 	spool    activity.Spool
 	beacon   *health.Beacon
 	// unrecorded is why calls cannot be recorded, if they cannot.

@@ -3,11 +3,14 @@ package gateway
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 
+	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/gateway/trust"
 	"github.com/mcpack-dev/mcpack/internal/relay/downstream"
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/store/health"
@@ -48,6 +51,19 @@ func (g *Gateway) Servers() []ServerInfo {
 		infos[i] = ServerInfo{Name: b.Name, Status: b.Status(), Known: b.known(), Tools: b.tools, Tokens: chars / usage.CharsPerToken, Problems: problems}
 	}
 	return infos
+}
+
+// A Stamp changes when a process caches a server's tools, or records a change in them.
+type Stamp [2]int64
+
+// StampOf tells one who watches when a gateway that is opened anew would know more.
+func StampOf(dirs config.Dirs) (stamp Stamp) {
+	for i, dir := range []string{upstream.ListingsIn(dirs.Cache), trust.Files{Dir: dirs.Data}.Folder()} {
+		if info, err := os.Stat(dir); err == nil {
+			stamp[i] = info.ModTime().UnixNano()
+		}
+	}
+	return stamp
 }
 
 // Tools returns every known tool, whatever the roles. It starts no server.

@@ -41,6 +41,8 @@ type Store interface {
 
 	// Ping reports whether the store can be used now.
 	Ping(ctx context.Context) error
+	// CheckWrite finds a store that can be read and not written. It keeps and evicts nothing.
+	CheckWrite(ctx context.Context) error
 	Close() error
 }
 

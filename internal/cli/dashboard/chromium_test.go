@@ -137,7 +137,7 @@ func (b *browser) open(url string, width int, scheme string) {
 func (b *browser) press(keys ...string) {
 	b.t.Helper()
 	for _, key := range keys {
-		event := params{"type": "keyDown", "key": key, "windowsVirtualKeyCode": map[string]int{"Tab": 9, "Enter": 13, "Home": 36, "ArrowLeft": 37}[key]}
+		event := params{"type": "keyDown", "key": key, "windowsVirtualKeyCode": map[string]int{"Tab": 9, "Enter": 13, "Home": 36, "ArrowLeft": 37, "ArrowDown": 40}[key]}
 		if key == "Enter" {
 			event["text"] = "\r"
 		}

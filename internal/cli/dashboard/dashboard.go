@@ -1,9 +1,8 @@
-// Package dashboard serves a read-only page, on loopback, that shows what
-// mcpack saved and how its tools are used.
+// Package dashboard serves a read-only page, on loopback, that shows what is
+// being called, which servers are in trouble, and what mcpack saved.
 package dashboard
 
 import (
-	"context"
 	"embed"
 	"encoding/json"
 	"fmt"
@@ -24,40 +23,6 @@ var page embed.FS
 // policy lets the page load only its own files, and makes it an error to turn text into markup.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
-
-// A Source is what the page shows.
-type Source interface {
-	Usage(ctx context.Context) (usage.Counters, error)
-	Catalog(ctx context.Context) (Catalog, error)
-	// Search returns the reply of search_tools in a new session, without recording it.
-	Search(ctx context.Context, query string) (json.RawMessage, error)
-}
-
-// A Catalog is the servers and tools of today.
-type Catalog struct {
-	// Config is the path of the file that names them.
-	Config  string
-	Servers []Server
-	Tools   []Tool
-}
-
-// A Server is one upstream. Tokens is what listing all of its tools would cost.
-type Server struct {
-	Name string `json:"name"`
-	// State is empty when all is well.
-	State   string `json:"state"`
-	Problem string `json:"problem"`
-	Tools   int    `json:"tools"`
-	Tokens  int    `json:"tokens"`
-}
-
-// A Tool is one entry of the catalogue.
-type Tool struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Tokens      int    `json:"tokens"`
-	Pinned      bool   `json:"-"`
-}
 
 // Listen opens a loopback address, given as host:port, :port or port.
 func Listen(address string) (net.Listener, error) {
@@ -88,10 +53,16 @@ func Handler(source Source) http.Handler {
 			http.Error(w, fmt.Sprintf("days must be a number up to %d, or 0 for all time", maxChartDays), http.StatusBadRequest)
 			return
 		}
-		reply(w, newOverview(r.Context(), source, usage.DayOf(time.Now()), days))
+		reply(w, newOverview(r.Context(), source, usage.DayOf(time.Now()), days, r.URL.Query().Get("client")))
+	})
+	mux.HandleFunc("GET /api/status", func(w http.ResponseWriter, r *http.Request) {
+		reply(w, newStatus(source.Catalog(r.Context())))
+	})
+	mux.HandleFunc("GET /api/calls", func(w http.ResponseWriter, r *http.Request) {
+		reply(w, newCalls(r.Context(), source, r.URL.Query()))
 	})
 	mux.HandleFunc("GET /api/search", func(w http.ResponseWriter, r *http.Request) {
-		found, err := source.Search(r.Context(), r.URL.Query().Get("q"))
+		found, err := source.Search(r.Context(), r.URL.Query().Get("client"), r.URL.Query().Get("q"))
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return

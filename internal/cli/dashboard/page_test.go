@@ -11,6 +11,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcpack-dev/mcpack/internal/cli/roster"
+	"github.com/mcpack-dev/mcpack/internal/store"
+	"github.com/mcpack-dev/mcpack/internal/store/activity"
+	"github.com/mcpack-dev/mcpack/internal/store/health"
+	"github.com/mcpack-dev/mcpack/internal/store/sqlite"
+	"github.com/mcpack-dev/mcpack/internal/store/storetest"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 	"github.com/mcpack-dev/mcpack/internal/testkit/netns"
 )
@@ -18,28 +24,40 @@ import (
 const markup = `<img src=x onerror="window.ran=1"><script>window.ran=1</script><b>bold</b>`
 
 // busy has three weeks of use, with a loss yesterday, and markup wherever a server or model chooses the text.
-func busy() fixed {
+func busy(t *testing.T) fixed {
 	long := strings.Repeat("unbroken", 30)
-	f := fixed{counters: usage.Counters{}, catalog: Catalog{Config: "/home/me/" + markup, Servers: []Server{
-		{Name: "github", Tools: 12, Tokens: 9000},
-		{Name: markup, State: "down", Problem: markup + long},
-	}}}
-	for i := range 12 {
-		f.catalog.Tools = append(f.catalog.Tools, Tool{Name: fmt.Sprint("github__tool_", i), Description: "Does one thing well.", Tokens: 700 + i})
+	calls := sqlite.New(t.TempDir(), store.Options{})
+	t.Cleanup(func() { calls.Close() })
+	f := fixed{counters: usage.Counters{}, calls: calls, catalog: Catalog{
+		Configs: []string{"/home/me/" + markup}, SearchesIn: map[string]string{"codex": "codex", "gemini": "gemini"},
+		Servers: []roster.Server{
+			{Name: "github", Client: "codex", Label: "codex", Tools: 12, Tokens: 9000, Condition: health.Condition{State: health.Running}},
+			{Name: markup, Client: "gemini", Label: "gemini", Condition: health.Condition{State: health.Failing, Cause: markup + long, Stderr: markup + "\n" + long, Remedy: "mend " + markup}},
+			{Name: "tracker", Client: "gemini", Label: "gemini", Condition: health.Condition{State: health.NeedsLogin, Remedy: "run mcpack login tracker"}},
+		},
+		Held: []Change{{Client: "codex", Subject: markup, Time: time.Now(), Reasons: []string{markup}, Diff: "- a\n+ " + markup + long, Command: "mcpack approve github"}},
+	}}
+	for _, outcome := range activity.Outcomes() {
+		f.add(t, activity.Call{Client: "gemini", Tool: markup + long, Outcome: outcome, Owner: markup + long})
 	}
-	f.catalog.Tools = append(f.catalog.Tools, Tool{Name: markup + long, Description: markup + "\u202e" + long, Tokens: 5000})
+	f.add(t, activity.Call{Client: "codex", Tool: "run_script", Outcome: activity.Done, ID: "s"})
+	f.add(t, activity.Call{Client: "codex", Tool: "github__inner", Outcome: activity.Done, Parent: "s"})
+	for i := range 12 {
+		f.catalog.Tools = append(f.catalog.Tools, Tool{Name: fmt.Sprint("github__tool_", i), Server: "github", Client: "codex", Description: "Does one thing well.", SentTokens: 700 + i})
+	}
+	f.catalog.Tools = append(f.catalog.Tools, Tool{Name: markup + long, Description: markup + "\u202e" + long, Server: "odd", Client: "gemini", SentTokens: 5000})
 	today := usage.DayOf(time.Now())
 	add := func(ago int, m usage.Metric, name string, n int) {
 		f.counters[usage.Key{Day: today - usage.Day(ago), Metric: m, Name: name}] += int64(n)
 	}
 	for ago := range 21 {
 		if ago == 1 {
-			add(ago, usage.SearchChars, "", 80_000)
+			add(ago, usage.SchemasWith, "gemini", 80_000)
 			continue
 		}
-		add(ago, usage.BaselineChars, "", 200_000)
-		add(ago, usage.OriginalTokens, "", ago%4*9000)
-		add(ago, usage.PackRaw, "", ago%3*7000)
+		add(ago, usage.SchemasWithout, "gemini", 200_000)
+		add(ago, usage.ResultsWithout, "codex", ago%4*9000)
+		add(ago, usage.PagesWithout, "codex", ago%3*7000)
 		add(ago, usage.Calls, fmt.Sprint("github__tool_", ago%3), ago)
 	}
 	add(0, usage.Misses, "", 3)
@@ -50,6 +68,11 @@ func busy() fixed {
 		return fmt.Sprintf(`{"tools":[{"name":%s,"schema":{"description":%[1]s,"max":9007199254740993}}],"more":[{"name":"b","summary":%[1]s}],"notices":[%[1]s],"total_available":13}`, q)
 	}
 	return f
+}
+
+func (f fixed) add(t *testing.T, c activity.Call) {
+	c.Start = time.Now().UnixMicro()
+	storetest.Must(t, f.calls.AddCalls(t.Context(), []activity.Batch{activity.NewBatch(c)}))
 }
 
 // worstContrast is the lowest contrast of any text against what is behind it, as WCAG defines it.
@@ -78,7 +101,7 @@ func TestPageInChromium(t *testing.T) {
 		t.Run(name, func(inner *testing.T) {
 			b.t, b.complaints = inner, nil
 			run()
-			if b.screenshot(name); len(b.complaints) > 0 {
+			if b.screenshot(name); len(b.complaints) > 0 && name != "empty" { // which ends with requests that fail
 				inner.Errorf("the browser complains: %q", b.complaints)
 			}
 		})
@@ -94,13 +117,14 @@ func TestPageInChromium(t *testing.T) {
 		scheme, background string
 	}{"light": {1200, "light", "rgb(244, 245, 247)"}, "dark": {1200, "dark", "rgb(15, 18, 24)"}, "narrow": {320, "light", "rgb(244, 245, 247)"}} {
 		step(name, func() {
-			b.open(serve(busy()).URL, view.width, view.scheme)
+			b.open(serve(busy(t)).URL, view.width, view.scheme)
 			b.eval(`document.querySelector("#missed button").click()`)
-			for _, selector := range []string{"#config", "#servers", "#missed", "#unused", "#found li", "#found .notice"} {
+			for _, selector := range []string{"#config", "#faults .cause", "#faults pre", "#held .added", "#calls", "#servers", "#missed", "#unused", "#found li", "#found .notice"} {
 				b.await(selector, markup)
 			}
 			b.await("#found pre", "9007199254740993")
 			want(`[window.ran, document.querySelectorAll("body script, body b, main img").length]`, ",0")
+			want(`document.querySelector("main h2").textContent.endsWith("is failing")`, "true")
 			want(`getComputedStyle(document.body).backgroundColor`, view.background)
 			want(`document.documentElement.scrollWidth <= innerWidth`, "true")
 			want(`performance.getEntriesByType("resource").every((r) => r.name.startsWith(origin))`, "true")
@@ -111,27 +135,69 @@ func TestPageInChromium(t *testing.T) {
 		})
 	}
 
+	// tabTo fails for what the keyboard cannot reach.
+	tabTo := func(selector string) {
+		b.t.Helper()
+		for range 40 {
+			if b.press("Tab"); b.eval(`document.activeElement.matches("`+selector+`")`) == "true" {
+				return
+			}
+		}
+		b.t.Fatalf("Tab does not reach %s", selector)
+	}
 	step("keyboard", func() {
-		b.open(serve(busy()).URL, 1200, "light")
-		b.press("Tab", "ArrowLeft")
+		b.open(serve(busy(t)).URL, 1200, "light")
+		b.eval(`navigator.clipboard.writeText = async (text) => { window.copied = text }`)
+		tabTo("#period input")
+		b.press("ArrowLeft")
 		b.await("#total", "387,000 tokens saved")
-		b.press("Tab", "ArrowLeft")
+		tabTo("#held button")
+		b.press("Enter")
+		want(`copied`, "mcpack approve github")
+		tabTo("#chart")
+		b.press("ArrowLeft")
 		b.await("#readout", "−20,000 net")
 		want(`getComputedStyle(document.activeElement).outlineStyle`, "solid")
 		want(`document.querySelector(".chosen .discovery").getBBox().y >= document.querySelector(".zero").getBBox().y`, "true")
-		b.press("Tab")
+		tabTo("#tool")
+		b.call("Input.insertText", params{"text": "inner"}, nil)
+		b.await("#calls", "from a script")
+		tabTo("#query")
 		b.call("Input.insertText", params{"text": "a & b"}, nil)
 		b.press("Enter")
 		b.await("#found li", "about a & b")
-		b.press("Tab", "Tab", "Tab", "Enter")
+		tabTo("#missed button")
+		b.press("Enter")
 		b.await("#found li", "about "+markup)
+		tabTo("#server")
+		b.press("ArrowDown")
+		tabTo("#deny")
+		b.press("Enter")
+		want(`[JSON.parse(copied).length, JSON.parse(copied)[0]]`, "9,!github__tool_10")
+	})
+
+	step("live", func() {
+		source := busy(t)
+		b.open(serve(source).URL+"?client=codex", 1200, "dark")
+		b.await("#calls .inner", "github__inner")
+		b.await("#servers", "github")
+		want(`/tracker|declined|is failing/.test(document.querySelector("main").innerText)`, "false")
+		tabTo("#unused summary")
+		b.press("Enter")
+		source.add(t, activity.Call{Client: "codex", Tool: "github__just_now", Outcome: activity.TimedOut})
+		b.await("#calls tbody tr", "github__just_nowtimed out")
+		// A section that is drawn again keeps what was open, and the focus.
+		b.eval(`(menu => { menu.value = "github"; menu.dispatchEvent(new Event("change")) })(document.querySelector("#server"))`)
+		b.await("#unused", "of this server")
+		want(`[document.activeElement.matches("#unused summary"), document.querySelector("#unused details").open]`, "true,true")
 	})
 
 	step("loss", func() {
 		today := usage.DayOf(time.Now())
-		b.open(serve(fixed{counters: usage.Counters{{Day: today, Metric: usage.BaselineChars}: 800, {Day: today, Metric: usage.ListChars}: 2000}}).URL, 1200, "light")
+		b.open(serve(fixed{counters: usage.Counters{{Day: today, Metric: usage.SchemasWithout, Name: "codex"}: 800, {Day: today, Metric: usage.SchemasWith, Name: "codex"}: 2000}}).URL, 1200, "light")
 		b.await("#total .loss", "300 tokens lost")
-		b.await("#total", "150% above")
+		b.await("#total", "150% more")
+		b.await("#baseline", usage.ClientNamed("codex").Baseline)
 		b.await("#parts .loss", "−300")
 	})
 
@@ -143,9 +209,10 @@ func TestPageInChromium(t *testing.T) {
 		want(`/NaN|undefined|null|false/.test(document.body.innerText)`, "false")
 		if len(b.complaints) == 0 {
 			server.Close()
-			b.press("Tab", "ArrowLeft")
 			b.await("#problems", "does not answer")
-			b.complaints = nil // of the request that failed
+			b.await("#live", "Offline")
+		} else {
+			b.t.Errorf("the browser complains: %q", b.complaints)
 		}
 	})
 }

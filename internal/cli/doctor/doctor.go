@@ -152,7 +152,11 @@ func (r *Report) checkServer(s gateway.ServerInfo, shown health.Condition) {
 		r.add(Fine, subject, fmt.Sprintf("starts; tools: %s, tokens: %s; %s", report.Count(len(s.Tools)), report.Count(s.Tokens), shown.State), "")
 	}
 	for _, problem := range s.Problems {
-		r.add(Warning, subject, problem, "tell the server's authors; its other tools work")
+		remedy := "tell the server's authors; its other tools work"
+		if strings.Contains(problem, ": mcpack ") { // it names the command itself
+			remedy = ""
+		}
+		r.add(Warning, subject, problem, remedy)
 	}
 }
 

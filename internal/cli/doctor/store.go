@@ -7,11 +7,6 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/store"
 )
 
-// A writeChecker is a store that can try a write without keeping or evicting anything.
-type writeChecker interface {
-	CheckWrite(ctx context.Context) error
-}
-
 func (r *Report) checkStore(ctx context.Context, cfg *config.Config, st store.Store, dirs config.Dirs) {
 	place := "SQLite in " + dirs.Data
 	ifAway := "free space there, make that folder writable, or set MCPACK_HOME to another"
@@ -24,11 +19,9 @@ func (r *Report) checkStore(ctx context.Context, cfg *config.Config, st store.St
 		r.add(Error, "store", place+": "+err.Error(), ifAway)
 		return
 	}
-	if checker, ok := st.(writeChecker); ok {
-		if err := checker.CheckWrite(ctx); err != nil {
-			r.add(Error, "store", place+" cannot be written, so big results go through whole and nothing is recorded: "+err.Error(), ifUnwritable)
-			return
-		}
+	if err := st.CheckWrite(ctx); err != nil {
+		r.add(Error, "store", place+" cannot be written, so big results go through whole and nothing is recorded: "+err.Error(), ifUnwritable)
+		return
 	}
 	r.add(Fine, "store", place, "")
 }

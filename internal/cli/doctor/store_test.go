@@ -8,11 +8,8 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/config"
 	"github.com/mcpack-dev/mcpack/internal/store"
-	"github.com/mcpack-dev/mcpack/internal/store/redis"
 	"github.com/mcpack-dev/mcpack/internal/store/sqlite"
 )
-
-var _ writeChecker = (*redis.Store)(nil)
 
 func TestAStoreThatOnlyReadsIsAnError(t *testing.T) {
 	dirs := config.Dirs{Data: t.TempDir()}

@@ -82,9 +82,12 @@ func (f Files) SwapRecord(ctx context.Context, owner, key string, old, value []b
 	return swapped && err == nil, err
 }
 
+// Folder returns where the records are.
+func (f Files) Folder() string { return f.path(keyPrefix) }
+
 // Names returns the servers that have a record.
 func (f Files) Names() (names []Name, err error) {
-	entries, err := os.ReadDir(f.path(keyPrefix))
+	entries, err := os.ReadDir(f.Folder())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

@@ -49,8 +49,11 @@ func newCache(dir string, def config.Server, workDir string, masker *secrets.Mas
 	if def.Cwd == "" && !dependsOn(def, workDir) {
 		shared = identity(def, "")
 	}
-	return cache{filepath.Join(dir, "catalogs", here+".json"), filepath.Join(dir, "variants", shared), masker}
+	return cache{filepath.Join(ListingsIn(dir), here+".json"), filepath.Join(dir, "variants", shared), masker}
 }
+
+// ListingsIn returns the folder of a cache in which a file is replaced whenever a listing is saved.
+func ListingsIn(cacheDir string) string { return filepath.Join(cacheDir, "catalogs") }
 
 func within(dir, path string) string {
 	if filepath.IsAbs(path) {

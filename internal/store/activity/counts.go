@@ -1,7 +1,10 @@
 package activity
 
 import (
+	"maps"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
@@ -15,9 +18,30 @@ const (
 	clientMicros  usage.Metric = "client_micros"
 )
 
+// maxClients bounds the counters, since over HTTP each caller says what its client is called.
+const maxClients = 32
+
+// A Counter counts calls by client. Its zero value is ready.
+type Counter struct {
+	mu      sync.Mutex
+	clients []string
+}
+
+func (k *Counter) admit(client string) string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !slices.Contains(k.clients, client) {
+		if len(k.clients) == maxClients {
+			return "other"
+		}
+		k.clients = append(k.clients, client)
+	}
+	return strings.ReplaceAll(client, "\n", " ")
+}
+
 // Count adds an agent's call to the counters of its client.
-func Count(tally usage.Tally, c Call) {
-	name := c.Client + "\n" + c.Tool
+func (k *Counter) Count(tally usage.Tally, c Call) {
+	name := k.admit(c.Client) + "\n" + c.Tool
 	switch c.Outcome {
 	case Denied, Declined, Held:
 		tally.Add(clientDenials, name, 1)
@@ -29,10 +53,12 @@ func Count(tally usage.Tally, c Call) {
 	tally.Add(clientMicros, name, int(c.Micros))
 }
 
-// ByClient returns each client's counters of calls, named by the tools' full names.
-func ByClient(all usage.Counters) map[string]usage.Counters {
+// ByClient returns each client's counters of calls, named by the tools' full names. The
+// rest is what gateways that tell no clients apart have counted, under the names that they list.
+func ByClient(all usage.Counters) (clients map[string]usage.Counters, rest usage.Counters) {
 	plain := map[usage.Metric]usage.Metric{clientCalls: usage.Calls, clientErrors: usage.Errors, clientDenials: usage.Denials, clientMicros: usage.CallMicros}
-	clients := map[string]usage.Counters{}
+	metrics := slices.Collect(maps.Values(plain))
+	clients, rest = map[string]usage.Counters{}, usage.Counters{}
 	for key, n := range all {
 		if metric, ours := plain[key.Metric]; ours {
 			client, tool, _ := strings.Cut(key.Name, "\n")
@@ -40,7 +66,19 @@ func ByClient(all usage.Counters) map[string]usage.Counters {
 				clients[client] = usage.Counters{}
 			}
 			clients[client][usage.Key{Metric: metric, Name: tool}] += n
+		} else if slices.Contains(metrics, key.Metric) {
+			rest[usage.Key{Metric: key.Metric, Name: key.Name}] += n
 		}
 	}
-	return clients
+	for _, counters := range clients {
+		for key, n := range counters {
+			_, bare, _ := strings.Cut(key.Name, "__") // as wrap lists it
+			for _, name := range []string{key.Name, bare} {
+				listed := usage.Key{Metric: key.Metric, Name: name}
+				same := min(n, rest[listed])
+				rest[listed], n = rest[listed]-same, n-same
+			}
+		}
+	}
+	return clients, rest.Where(func(key usage.Key) bool { return rest[key] > 0 })
 }

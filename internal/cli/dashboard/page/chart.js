@@ -15,7 +15,7 @@ const active = (day) => values(day).some(Boolean);
 const label = (day) => new Date(day.date).toLocaleDateString("en-US", { month: "short", day: "numeric", timeZone: "UTC" });
 
 export function showDays(next) {
-  if (next.length !== days.length) chosen = Math.max(next.findLastIndex(active), 0);
+  if (next.length !== days.length || !days.some(active)) chosen = Math.max(next.findLastIndex(active), 0);
   days = next;
   draw();
 }
@@ -89,5 +89,6 @@ chart.addEventListener("keydown", (event) => {
   if (to === undefined || event.altKey || event.metaKey || !days.some(active)) return;
   event.preventDefault();
   choose(to);
+  fill("said", byId("readout").textContent);
 });
 new ResizeObserver(() => days.length && draw()).observe(chart);

@@ -1,19 +1,8 @@
 // The box that shows what a query would return.
 
-import { byId, count, el, empty, fill, name, prose } from "./dom.js";
+import { byId, count, el, empty, fetchJSON, fill, name, prose } from "./dom.js";
 
 let latest = 0;
-
-export async function fetchJSON(url) {
-  let response;
-  try {
-    response = await fetch(url);
-  } catch {
-    throw new Error("mcpack does not answer. Start it again with: mcpack dashboard");
-  }
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
 
 export function tryQuery(query) {
   byId("query").value = query;
@@ -21,13 +10,13 @@ export function tryQuery(query) {
   search();
 }
 
-async function search() {
+export async function search() {
   const query = byId("query").value.trim();
   const turn = ++latest;
   fill("found-summary", query && "Searching…");
   if (!query) return fill("found");
   try {
-    const found = await fetchJSON(`api/search?q=${encodeURIComponent(query)}`);
+    const found = await fetchJSON("search", { q: query, client: byId("client").value });
     if (turn === latest) show(found);
   } catch (error) {
     if (turn !== latest) return;
