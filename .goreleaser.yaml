@@ -11,6 +11,7 @@ before:
       sh -ec 'mkdir -p completions; go build -trimpath -o completions/mcpack ./cmd/mcpack;
       for shell in bash zsh fish; do completions/mcpack completion $shell > completions/mcpack.$shell; done;
       completions/mcpack completion powershell > completions/mcpack.ps1; rm completions/mcpack'
+    - sh -ec 'bash .ci/licenses > THIRD_PARTY_LICENSES.txt'
 
 builds:
   - main: ./cmd/mcpack
@@ -28,6 +29,7 @@ archives:
     files:
       - LICENSE
       - THIRD_PARTY.md
+      - THIRD_PARTY_LICENSES.txt
       - README.md
       - docs/*
       - completions/*
