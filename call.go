@@ -66,7 +66,11 @@ func (b *binding) call(ctx context.Context, next mcp.MethodHandler, req *mcp.Cal
 	result, err := b.run(context.WithValue(ctx, infoKey{}, info), next, &inner)
 	typed, _ := result.(*mcp.CallToolResult)
 	if typed == nil || typed.InputRequests == nil && typed.RequestState == "" {
-		view.Tally.Call(tool.Name, time.Since(start), err != nil || typed != nil && typed.IsError)
+		failed := err != nil || typed != nil && typed.IsError
+		view.Tally.Call(tool.Name, time.Since(start), failed)
+		if !failed {
+			view.NoteSuccess(tool)
+		}
 	}
 	return explain(tool, call, result, err)
 }

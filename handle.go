@@ -17,6 +17,7 @@ type Handle struct {
 	sessions *session.Memory
 	usage    *usage.Recorder
 	semantic *dense.Index
+	learned  *learnedRecords
 }
 
 // Stats is the size of a server, and what discovery has saved. Tokens are

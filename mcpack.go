@@ -75,7 +75,13 @@ type Options struct {
 	// fails, ranking is by keyword.
 	Embedder Embedder
 
-	// OmitQueries keeps the text of missed searches out of [Analytics].
+	// NoLearning stops the ranking from favouring the hits that a caller has gone on to use.
+	// Over HTTP it learns only from callers whose TokenInfo has a UserID.
+	NoLearning bool
+	// LearnDir is a folder in which what was learned outlasts the process. See [Handle.Forget].
+	LearnDir string
+
+	// OmitQueries keeps the text of missed searches out of [Analytics], and stops learning.
 	OmitQueries bool
 	// Logger gets warnings and handlers' panics. The default is [slog.Default].
 	Logger *slog.Logger
@@ -93,7 +99,10 @@ func Wrap(server *mcp.Server, opts *Options) (*Handle, error) {
 	if err != nil {
 		return nil, fmt.Errorf("mcpack: %w", err)
 	}
-	h := &Handle{sessions: &session.Memory{}, usage: usage.NewRecorder(nil, cfg.Log)}
+	h := &Handle{sessions: &session.Memory{}, usage: usage.NewRecorder(nil, cfg.Log), learned: &learnedRecords{dir: o.LearnDir}}
+	if !o.NoLearning && !o.OmitQueries {
+		cfg.Learner = &discovery.Learner{Records: h.learned, Retention: learnedRetention, Log: cfg.Log}
+	}
 	if o.Embedder != nil {
 		h.semantic = dense.New(o.Embedder, cfg.Log)
 	}

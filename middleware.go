@@ -98,8 +98,11 @@ func (b *binding) view(ctx context.Context, next mcp.MethodHandler, req mcp.Requ
 	if extra := req.GetExtra(); extra != nil && extra.TokenInfo != nil {
 		caller.Owner = extra.TokenInfo.UserID
 	}
-	if extra := req.GetExtra(); extra != nil && extra.Header != nil && session.ID() == "" {
-		caller.Connection = nil // stateless HTTP makes a session for each request
+	if extra := req.GetExtra(); extra != nil && extra.Header != nil {
+		caller.Anonymous = caller.Owner == ""
+		if session.ID() == "" {
+			caller.Connection = nil // stateless HTTP makes a session for each request
+		}
 	}
 	if mcp.HasParams(req) {
 		meta, _ := rawjson.Encode(req.GetParams().GetMeta()) // it came from JSON

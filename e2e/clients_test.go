@@ -53,7 +53,7 @@ func newModel(t *testing.T, endpoint string, say func(w io.Writer, turn int, s s
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		w.Header().Set("Content-Type", "text/event-stream")
-		if len(rawjson.ObjectOf(body).Array("tools")) == 0 { // a request on the side, as for a title
+		if len(rawjson.ObjectOf(body).Array("tools")) == 0 && !strings.Contains(string(body), `"additional_tools"`) { // a request on the side, as for a title
 			say(w, m.turn, step{})
 			return
 		}
@@ -106,7 +106,9 @@ func (h *home) writeIn(dir, name, content string) {
 func (h *home) codex(t *testing.T, servers string) (*model, func() string) {
 	m := newModel(t, "/responses", func(w io.Writer, turn int, s step) {
 		item := obj{"type": "message", "role": "assistant", "content": []obj{{"type": "output_text", "text": "Done."}}}
-		if s.tool != "" {
+		if s.tool == "exec" {
+			item = obj{"type": "custom_tool_call", "call_id": fmt.Sprint("call", turn), "name": s.tool, "input": s.arguments["code"]}
+		} else if s.tool != "" {
 			item = obj{"type": "function_call", "call_id": fmt.Sprint("call", turn), "namespace": "mcp__" + s.server, "name": s.tool, "arguments": string(rawjson.Must(s.arguments))}
 		}
 		response := obj{"id": fmt.Sprint("response", turn)}
@@ -135,6 +137,10 @@ wire_api = "responses"
 	}
 }
 
+func (h *home) codexModel(name string) {
+	h.write(".codex/config.toml", strings.Replace(h.read(".codex/config.toml"), "scripted", name, 1))
+}
+
 // gemini is codex for Gemini CLI.
 func (h *home) gemini(t *testing.T, settings obj) (*model, func() string) {
 	m := newModel(t, "streamGenerateContent", func(w io.Writer, _ int, s step) {
@@ -161,8 +167,8 @@ func (h *home) gemini(t *testing.T, settings obj) (*model, func() string) {
 // claude is codex for Claude Code.
 func (h *home) claude(t *testing.T, servers, settings obj) (*model, func() string) {
 	m := newModel(t, "/v1/messages", func(w io.Writer, turn int, s step) {
-		name := ""
-		if s.tool != "" {
+		name := s.tool
+		if s.server != "" {
 			name = "mcp__" + s.server + "__" + s.tool
 		}
 		claudeTurn(w, turn, name, s.arguments)

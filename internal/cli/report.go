@@ -32,6 +32,13 @@ func (a *app) reportCommand() *cobra.Command {
 				return err
 			}
 			r := report.Measure(cmd.Context(), g.View(), cases)
+			r.AddLazy(g.ConversationCost)
+			all := *g.Config()
+			all.Expose = "all"
+			if err := g.Reload(&all); err != nil {
+				return err
+			}
+			r.AddAll(g.ConversationCost, clientNamedBy(all.Path))
 			if asJSON {
 				return a.printJSON(r)
 			}

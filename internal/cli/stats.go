@@ -45,7 +45,7 @@ func (a *app) statsCommand() *cobra.Command {
 				err = s.writeTable(a.stdout)
 			}
 			if err == nil && reset {
-				return a.reset(cmd.Context(), a.stderr)
+				return a.reset(cmd.Context(), a.stderr, false)
 			}
 			return err
 		},
@@ -56,30 +56,37 @@ func (a *app) statsCommand() *cobra.Command {
 }
 
 func (a *app) resetCommand() *cobra.Command {
-	var yes bool
+	var yes, learned bool
 	cmd := &cobra.Command{
 		Use:   "reset --yes",
 		Short: "Erase the history of savings and usage",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !yes {
+			if !yes && learned {
+				return usageErrorf("this erases what search has learned for good; to do that, run: mcpack reset --learned --yes")
+			} else if !yes {
 				return usageErrorf("this erases the history of savings and usage for good; to do that, run: mcpack reset --yes")
 			}
-			return a.reset(cmd.Context(), a.stdout)
+			return a.reset(cmd.Context(), a.stdout, learned)
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "really erase it")
+	cmd.Flags().BoolVar(&learned, "learned", false, "erase only what search has learned")
 	return cmd
 }
 
-func (a *app) reset(ctx context.Context, out io.Writer) error {
+func (a *app) reset(ctx context.Context, out io.Writer, learnedOnly bool) error {
 	cfg, err := a.settings()
 	if err != nil {
 		return err
 	}
+	erase, done := gateway.Erase, "The history is erased."
+	if learnedOnly {
+		erase, done = gateway.Forget, "What search has learned is erased."
+	}
 	st, err := a.openStore(cfg)
 	if err == nil {
-		err = st.ResetUsage(ctx, store.Scope{Everyone: true})
+		err = erase(ctx, st, store.Scope{Everyone: true})
 	}
 	if dirs, _ := a.dirs(); err == nil { // they were found for the store
 		err = os.RemoveAll(gateway.SpoolOf(cfg, dirs).Dir)
@@ -87,7 +94,7 @@ func (a *app) reset(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("the history was not erased: %w", err)
 	}
-	_, err = fmt.Fprintln(out, "The history is erased.")
+	_, err = fmt.Fprintln(out, done)
 	return err
 }
 
@@ -113,24 +120,58 @@ func (a *app) readStats(ctx context.Context) (*stats, error) {
 
 func (s *stats) writeTable(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(table, "Runs: %s\n\n", report.Count(s.Runs))
+	writeContext(table, s.Context)
+	s.writeFirstMethod(table)
+	if a := s.Analytics; a.Searches+a.Calls+a.Denials > 0 {
+		writeAnalytics(table, a)
+	}
+	return table.Flush()
+}
+
+func writeContext(table io.Writer, c usage.ContextSavings) {
+	n := report.Count[int64]
+	row := func(label string, b usage.Balance) {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", label, n(b.Without), n(b.With), report.Saving(b))
+	}
+	fmt.Fprintln(table, "Tokens that reached the model\tWithout\tWith\tSaved")
+	for _, client := range c.ByClient {
+		row(fmt.Sprintf("%s (connections: %s)", client.Client, n(client.Connections)), client.Balance)
+		for _, part := range []struct {
+			label string
+			usage.Balance
+		}{{"tool schemas", client.Schemas}, {"big results", client.Results}, {"packed pages", client.Pages}} {
+			if part.Balance != (usage.Balance{}) {
+				row("  "+part.label, part.Balance)
+			}
+		}
+	}
+	row("All clients", c.Balance)
+	for i, client := range c.ByClient {
+		if i == 0 {
+			fmt.Fprintln(table, "\nSavings are net. Without mcpack, the model would have had:")
+		}
+		fmt.Fprintf(table, "  %s: %s\n", client.Client, client.Baseline)
+	}
+	if c.Uncounted > 0 {
+		fmt.Fprintf(table, "This leaves out the connections that an earlier release recorded (%s).\n", n(c.Uncounted))
+	}
+	if c.Schemas.Saved < 0 {
+		fmt.Fprintln(table, "Tool schemas show a loss. mcpack report says whether another way to list them costs less.")
+	}
+}
+
+func (s *stats) writeFirstMethod(table io.Writer) {
 	n, d, r := report.Count[int64], s.Discovery, s.Results
 	row := func(label string, before, saved int64, note string) {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.1f%%\t%s\n", label, n(before), n(before-saved), n(saved), usage.Percent(saved, before), note)
 	}
-	fmt.Fprintf(table, "Runs: %s\n\n", n(s.Runs))
+	fmt.Fprintf(table, "\nBy MCPack's and ctxpack's method, whose baseline is more than clients send (%s):\n\n", s.Baseline)
 	fmt.Fprintln(table, "Tokens\tWithout\tWith\tSaved\t\t")
 	row("Tool schemas", d.BaselineTokens, d.SavedTokens, "connections: "+n(d.Connections))
 	row("Big results", r.OriginalTokens, r.SavedTokens, "stored: "+n(r.Shrunk)+", reads: "+n(r.Reads))
 	row("Packed pages", s.RawInputTokens, s.SavedTokens, "")
 	row("Total", d.BaselineTokens+r.OriginalTokens+s.RawInputTokens, s.TotalSavedTokens, "")
-	fmt.Fprintf(table, "\nSavings are net. The baseline is %s.\n", s.Baseline)
-	if d.SavedTokens < 0 {
-		fmt.Fprintln(table, `Tool schemas show a loss: with few tools, "expose": "all" or no gateway costs less.`)
-	}
-	if a := s.Analytics; a.Searches+a.Calls+a.Denials > 0 {
-		writeAnalytics(table, a)
-	}
-	return table.Flush()
 }
 
 func writeAnalytics(table io.Writer, a usage.Analytics) {

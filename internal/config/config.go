@@ -47,6 +47,7 @@ type Search struct {
 	Detail     string     `json:"detail" enum:"auto,full" doc:"full sends the schema of every hit."`
 	Semantic   string     `json:"semantic" enum:"auto,on,off" doc:"auto uses a model that is present; on downloads it if needed."`
 	Model      string     `json:"model" doc:"A Hugging Face model id or a local folder, in place of the default model."`
+	Learn      bool       `json:"learn" doc:"Whether ranking learns from the hits that a caller goes on to use. Off when usage.enabled or usage.recordQueries is."`
 	Embeddings Embeddings `json:"embeddings" doc:"An OpenAI-compatible endpoint, in place of a local model."`
 }
 
@@ -156,7 +157,7 @@ func Default() *Config {
 		Expose:  "lazy",
 		Pinned:  []string{"pack"},
 		Changes: "risky",
-		Search:  Search{MaxResults: 10, Detail: "auto", Semantic: "auto"},
+		Search:  Search{MaxResults: 10, Detail: "auto", Semantic: "auto", Learn: true},
 		Session: Session{TTL: 2 * time.Hour},
 		Results: Results{MaxTokens: 8000, TTL: day, MaxMB: 512},
 		Pack:    Pack{Enabled: true, Engine: "builtin"},

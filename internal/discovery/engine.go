@@ -63,6 +63,9 @@ type Config struct {
 	// waits this long for it. Otherwise a list starts it, and nothing waits.
 	SemanticWait time.Duration
 
+	// Learner, if set, ranks by each caller's earlier choices too.
+	Learner *Learner
+
 	Usage         *usage.Recorder
 	RecordQueries bool
 	Log           *slog.Logger
@@ -91,6 +94,8 @@ type Caller struct {
 	// Owner is the authenticated name, or empty for the local user.
 	Owner string
 	Role  string
+	// Anonymous callers cannot be told from each other, so nothing is learned from them.
+	Anonymous bool
 	// Connection is nil when the request stands alone.
 	Connection *Connection
 	// Legacy callers have a session for each connection.

@@ -60,12 +60,14 @@ func (v *View) Search(ctx context.Context, q Query) *Reply {
 	cfg := v.engine.cfg
 	reply := &Reply{Tools: []Found{}, TotalAvailable: len(v.Tools.Tools), Notices: v.notices()}
 	var r ranking
+	var open *search
 	switch tools := v.scope(q.Server, reply); {
 	case tools == nil:
 	case q.Server != "" && (q.Text == "" || q.Text == "*"):
 		browse(tools, q, reply)
 	default:
 		r = v.rank(ctx, tools, q.Text, reply)
+		open = v.prefer(ctx, tools, q.Text, &r)
 		reply.Hint = v.hint(tools, q, r)
 	}
 
@@ -81,6 +83,7 @@ func (v *View) Search(ctx context.Context, q Query) *Reply {
 		cfg.Log.Debug("the session store is away, so schemas are sent in full", "error", err)
 	}
 	reply.Showing, reply.SessionID = len(reply.Tools), s.ID
+	v.await(open, reply)
 	v.count(q, reply)
 	return reply
 }

@@ -22,6 +22,7 @@ const announceDelay = 20 * time.Millisecond
 // alone it is empty.
 type peer struct {
 	connection *discovery.Connection
+	ledger     *ledger
 	listener   *listener // nil unless the client is a legacy one
 
 	mu            sync.Mutex
@@ -122,7 +123,7 @@ func (a *audience) peer(c *downstream.Client, gone func(*downstream.Client)) *pe
 	if p := a.peers[c]; p != nil && (p.listener != nil || !c.Legacy()) {
 		return p
 	}
-	p := &peer{connection: discovery.NewConnection(), subscriptions: map[string]func(){}}
+	p := &peer{connection: discovery.NewConnection(), ledger: &ledger{}, subscriptions: map[string]func(){}}
 	if c.Legacy() {
 		p.listener = a.add(c, c.Notify)
 	}

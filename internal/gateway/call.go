@@ -29,6 +29,7 @@ type Caller struct {
 	Client upstream.Client
 
 	connection *discovery.Connection
+	ledger     *ledger
 }
 
 // A Call is one call of a tool.
@@ -121,6 +122,7 @@ func (v *visit) invoke(ctx context.Context, call Call) (Result, error) {
 	view.Tally.Call(tool.Name, time.Since(forwarded), outcome == Failed)
 	if outcome == OK && result.Tool != nil {
 		noteShape(view, tool, result.JSON)
+		view.NoteSuccess(tool)
 	}
 	v.noteFarResult(ctx, tool, result.JSON)
 	v.observe(tool.Name, outcome, start)

@@ -25,7 +25,7 @@ func (g *Gateway) Handle(ctx context.Context, r *downstream.Request) (json.RawMe
 	p := g.audience.peer(r.Client, g.forget)
 	caller := Caller{
 		Caller: upstream.Caller{Owner: r.Owner, Peer: r.Client.ID, Modern: r.Modern, Capabilities: r.Capabilities, LogLevel: r.LogLevel},
-		Role:   r.Role, Info: r.Info, Client: r, connection: p.connection,
+		Role:   r.Role, Info: r.Info, Client: r, connection: p.connection, ledger: p.ledger,
 	}
 	x := &exchange{visit{Gateway: g, setup: g.settled(ctx), caller: caller, meta: r.Params.Object("_meta")}, r, p}
 	switch r.Method {
@@ -86,6 +86,7 @@ func (x *exchange) callTool(ctx context.Context) (json.RawMessage, error) {
 		call.mirrors = x.req.Header
 	}
 	result, err := x.visit.invoke(ctx, call)
+	x.countCall(name, parsed, result)
 	if err != nil || result.Tool == nil {
 		return result.JSON, err
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/mcpack-dev/mcpack/internal/config"
+	"github.com/mcpack-dev/mcpack/internal/discovery"
 	"github.com/mcpack-dev/mcpack/internal/store"
 	"github.com/mcpack-dev/mcpack/internal/store/redis"
 	"github.com/mcpack-dev/mcpack/internal/store/sqlite"
@@ -50,7 +51,30 @@ func (h History) Savings(ctx context.Context, owner string) (usage.Savings, erro
 
 // Reset erases an owner's history.
 func (h History) Reset(ctx context.Context, owner string) error {
-	return h.Store.ResetUsage(ctx, h.scope(owner))
+	return Erase(ctx, h.Store, h.scope(owner))
+}
+
+// Erase removes the history in scope, and what was learned from it.
+func Erase(ctx context.Context, st store.Store, scope store.Scope) error {
+	if err := Forget(ctx, st, scope); err != nil {
+		return err
+	}
+	return st.ResetUsage(ctx, scope)
+}
+
+// Forget removes what the ranking has learned in scope.
+func Forget(ctx context.Context, st store.Store, scope store.Scope) error {
+	counters, err := st.Usage(ctx, scope) // whoever has searched is among them
+	owners := map[string]bool{scope.Owner: true}
+	for key := range counters {
+		owners[key.Owner] = true
+	}
+	for owner := range owners {
+		if err == nil {
+			_, err = st.TakeRecord(ctx, owner, discovery.LearnedKey)
+		}
+	}
+	return err
 }
 
 func (h History) scope(owner string) store.Scope {

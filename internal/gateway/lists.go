@@ -44,6 +44,7 @@ func (x *exchange) list(ctx context.Context) (json.RawMessage, error) {
 	var entries []json.RawMessage
 	if method == rpc.ListTools {
 		entries = view.List()
+		x.countList(view, x.ways())
 	} else {
 		x.refresh(ctx, view, method)
 		entries = x.setup.entries(view, method)

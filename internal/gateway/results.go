@@ -14,7 +14,6 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/discovery/policy"
 	"github.com/mcpack-dev/mcpack/internal/results"
-	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // wholeKey, in a request's _meta, says that a script of another mcpack reads the result.
@@ -57,10 +56,7 @@ func (v *visit) preview(ctx context.Context, tool *catalog.Tool, call discovery.
 	}, raw)
 	if out.ID != "" {
 		v.trail.tokens, v.trail.sent = out.OriginalTokens, out.SentTokens
-		tally := v.view().Tally
-		tally.Add(usage.Shrunk, "", 1)
-		tally.Add(usage.OriginalTokens, "", out.OriginalTokens)
-		tally.Add(usage.PreviewTokens, "", out.SentTokens)
+		v.countPreview(out)
 	}
 	return out.Result
 }
@@ -95,9 +91,7 @@ func readResult(ctx context.Context, v *visit, call Call) (Result, error) {
 		return v.invoke(ctx, call)
 	}
 	out := v.shrinker.WithModel(v.setup.passageModel()).Read(ctx, v.caller.Owner, call.Arguments, v.mayRead(ctx), v.setup.cfg.Results.MaxTokens)
-	tally := v.view().Tally
-	tally.Add(usage.Reads, "", 1)
-	tally.Add(usage.ReadTokens, "", out.SentTokens)
+	v.countRead(call.Call, out)
 	outcome := OK
 	if out.ID == "" {
 		outcome = Failed

@@ -21,6 +21,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/rpc"
 	"github.com/mcpack-dev/mcpack/internal/store/activity"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 const (
@@ -41,15 +42,17 @@ type scriptHost struct {
 	meta   rawjson.Object
 	// id names the script in the activity.
 	id string
-	// received is the bytes of the results that the model was spared.
-	received atomic.Int64
+	// received is the bytes of the results that the model was spared, and direct
+	// the bytes that the same calls would have put before it, made one by one.
+	received, direct atomic.Int64
+	ways             usage.Client
 
 	mu    sync.Mutex
 	steps int
 }
 
 func (v *visit) newScriptHost(call Call, client upstream.Client) *scriptHost {
-	h := &scriptHost{g: v.Gateway, caller: v.caller, client: client, clock: script.NewClock(), via: discovery.CallTool, id: strings.ToLower(rand.Text()[:scriptIDChars])}
+	h := &scriptHost{g: v.Gateway, caller: v.caller, client: client, clock: script.NewClock(), via: discovery.CallTool, ways: v.ways(), id: strings.ToLower(rand.Text()[:scriptIDChars])}
 	if call.Via == discovery.CallReadOnlyTool {
 		h.via = call.Via
 	}
@@ -93,7 +96,12 @@ func (h *scriptHost) Call(ctx context.Context, name string, arguments json.RawMe
 		answer.Err = fmt.Errorf("%s ran, but its server sent only a preview: %s", call.Name, rpc.ResultText(fields))
 	default:
 		answer.Value = script.ValueOf(fields)
-		h.received.Add(int64(len(answer.Value.Text)))
+		size := len(answer.Value.Text)
+		h.received.Add(int64(size))
+		h.direct.Add(int64(usage.CallChars + h.ways.Result(size)))
+		if result.Tool != nil && !result.Tool.Builtin {
+			v.countUse(v.view().Tally, h.ways, result.Tool)
+		}
 	}
 	return answer
 }

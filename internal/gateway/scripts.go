@@ -166,9 +166,7 @@ func (v *visit) execute(ctx context.Context, call Call, code string, client upst
 		reply = v.previewOutput(ctx, view, reply, &own)
 	}
 	v.record(ctx, &own, reply, nil)
-	// Counting exactly would cost more than the calls do.
-	view.Tally.Add(usage.OriginalTokens, "", int(host.received.Load())/usage.CharsPerToken)
-	view.Tally.Add(usage.PreviewTokens, "", (len(code)+len(rpc.ResultText(rawjson.ObjectOf(reply))))/usage.CharsPerToken)
+	v.countScript(view.Tally, host, code, reply)
 	view.Tally.Call(script.ToolName, time.Since(start), outcome == Failed)
 	v.observe(script.ToolName, outcome, start)
 	return reply

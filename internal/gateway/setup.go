@@ -121,6 +121,9 @@ func (g *Gateway) newSetup(cfg *config.Config, old *setup) (*setup, error) {
 	if cfg.Usage.Enabled {
 		engine.Usage = g.usage
 	}
+	if cfg.Search.Learn && cfg.Usage.Enabled && cfg.Usage.RecordQueries {
+		engine.Learner = &discovery.Learner{Records: g.opts.Store, Retention: cfg.Usage.Retention, ReadOnly: g.opts.Unrecorded, Log: g.log}
+	}
 	s.semantic = g.newSemanticIndex(cfg.Search, old.semantic)
 	if len(s.backends) == 0 {
 		engine.Expose = discovery.All // a search would cost more than the few tools that it hides

@@ -101,6 +101,8 @@ type Outcome struct {
 	// read. SentTokens is the size of the preview or of the read's reply. Both are
 	// 0 for an untouched result, which is not counted.
 	OriginalTokens, SentTokens int
+	// Text and Structured are the two, for a result that was replaced.
+	Text, Structured string
 }
 
 // Shrink returns result itself if it is within the call's budget, or if it
@@ -119,7 +121,10 @@ func (s *Shrinker) Shrink(ctx context.Context, call Call, result json.RawMessage
 	if !ok {
 		return Outcome{Result: result}
 	}
-	return Outcome{Result: original.replace(r), ID: r.id, OriginalTokens: size, SentTokens: r.count()}
+	return Outcome{
+		Result: original.replace(r), ID: r.id, OriginalTokens: size, SentTokens: r.count(),
+		Text: original.text + original.links, Structured: original.structured,
+	}
 }
 
 // keep stores a result, and returns its preview and its size in tokens.

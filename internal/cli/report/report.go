@@ -65,6 +65,9 @@ type Accuracy struct {
 
 // A Report is the whole measurement.
 type Report struct {
+	// Clients is the measure to go by. Queries, Aggregate and Net count whole definitions, as MCPack does.
+	Clients []ClientCost `json:"clients"`
+
 	Queries []Row `json:"queries"`
 	// Sampled says that the queries were made from tools' names, for want of any others.
 	Sampled bool `json:"sampled,omitempty"`
@@ -75,10 +78,13 @@ type Report struct {
 	// Net is a conversation with one search: the full list against ours and a mean reply.
 	Net Comparison `json:"net"`
 	// BreakEven is how many searches a conversation can make and still save.
-	BreakEven        int       `json:"break_even_searches"`
+	BreakEven int `json:"break_even_searches"`
+	// ExposeAllCheaper is for the config's client, or else for one that sends every definition.
 	ExposeAllCheaper bool      `json:"expose_all_cheaper"`
 	Accuracy         *Accuracy `json:"accuracy,omitempty"`
 	Notices          []string  `json:"notices,omitempty"`
+
+	advised string // the client that ExposeAllCheaper is for
 }
 
 // Measure asks each query of view. With no cases it makes some up.
@@ -106,7 +112,6 @@ func Measure(ctx context.Context, view *discovery.View, cases []Case) *Report {
 	mean := sizeOf((after.Tools+n/2)/n, after.Chars/n)
 	r.Aggregate, r.Net = compare(before, after), compare(full, r.List.plus(mean))
 	r.BreakEven = max(full.Chars-r.List.Chars, 0) / max(mean.Chars, 1)
-	r.ExposeAllCheaper = r.Net.After.Chars > full.Chars
 	r.Accuracy = accuracy(view.Tools, cases, r.Queries)
 	if absent := absentTools(view.Tools, cases); absent != nil {
 		r.Notices = append(r.Notices, "these expected tools do not exist: "+str.ClipChars(strings.Join(absent, ", "), maxAbsentChars))

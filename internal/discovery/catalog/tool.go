@@ -119,6 +119,11 @@ func (t *Tool) InputSchema() json.RawMessage { return t.def.Get("inputSchema") }
 // Chars is the length of the server's own definition, as compact JSON.
 func (t *Tool) Chars() int { return t.chars }
 
+// SentChars is the length of what clients pass on to their model: the name, the description and the input schema.
+func (t *Tool) SentChars() int {
+	return len(t.Original) + len(t.def.Get("description")) + len(t.InputSchema())
+}
+
 // Destructive follows the protocol's default: a tool that is not read-only may
 // destroy things unless it says otherwise.
 func (t *Tool) Destructive() bool {

@@ -5,10 +5,10 @@ package usage
 type Client struct {
 	// Name is as on the command line.
 	Name string
-	// Baseline says in words what the model gets without mcpack.
-	Baseline string
+	// Schemas and Results say in words what the model gets without mcpack.
+	Schemas, Results string
 
-	// wrapping is what the client adds to a definition.
+	// wrapping is about what the client adds to a definition.
 	wrapping int
 	// defers is set if a definition is sent only once the model has looked it up. Until then,
 	// with names, the model has the tool's name.
@@ -28,27 +28,28 @@ const (
 )
 
 // Clients returns the clients whose ways are known, and last the one that stands for all others.
-func Clients() []Client {
-	return []Client{
+func Clients() [5]Client {
+	return [...]Client{
 		{
 			Name: "claude-code", wrapping: 45, defers: true, names: true, instructions: 2048, limit: 50_000, rest: 2250, Structured: true,
-			Baseline: "tools' names, and a definition once it is used; results of up to 50,000 characters, and 2 KB of a larger one",
+			Schemas: "tools' names, and a definition once it is used", Results: "results of up to 50,000 characters, and 2 KB of a larger one",
 		},
 		{
 			Name: "codex", wrapping: 75, defers: true, instructions: 250, limit: 48_000, rest: 48_000, Structured: true,
-			Baseline: "servers' names, and a definition once it is used; 48,000 characters of a result (with a model that Codex does not know: every definition, and 12,000)",
+			Schemas: "servers' names, and a definition once it is used (all of them for a model that Codex does not know)",
+			Results: "48,000 characters of a result (12,000 for such a model)",
 		},
 		{
-			Name: "gemini", wrapping: 305, instructions: whole, limit: 40_000, rest: 40_250,
-			Baseline: "every tool's name, description and input schema; 40,000 characters of a result",
+			Name: "gemini", wrapping: 275, instructions: whole, limit: 40_000, rest: 40_250,
+			Schemas: "every tool's name, description and input schema", Results: "40,000 characters of a result",
 		},
 		{
 			Name: "cursor", wrapping: 45, defers: true, names: true, instructions: whole, limit: 40_000, rest: 2250,
-			Baseline: "tools' names, and a definition once it is used; a long result goes to a file, at a size assumed to be 40,000 characters",
+			Schemas: "tools' names, and a definition once it is used", Results: "a long result goes to a file, at a size assumed to be 40,000 characters",
 		},
 		{
 			Name: "other", wrapping: 45, instructions: whole,
-			Baseline: "assumed: every tool's name, description and input schema, and whole results",
+			Schemas: "every tool's name, description and input schema (assumed)", Results: "whole results",
 		},
 	}
 }
@@ -76,6 +77,9 @@ type Definition struct {
 	// Eager is a tool that asks not to be deferred, which Claude Code honours.
 	Eager bool
 }
+
+// Defers reports whether a definition can cost something when it is first used.
+func (c Client) Defers() bool { return c.defers }
 
 func (c Client) deferred(d Definition) bool { return c.defers && (!d.Eager || c.Name != "claude-code") }
 
@@ -106,12 +110,12 @@ func (c Client) Server(name, instructions string) int {
 	return len("- mcp__: ") + len(name) + min(len(instructions), c.instructions)
 }
 
-// Result returns how many of a result's tokens reach the model.
-func (c Client) Result(chars, tokens int) int {
+// Result returns how many of a result's characters reach the model.
+func (c Client) Result(chars int) int {
 	if c.limit == 0 || chars <= c.limit {
-		return tokens
+		return chars
 	}
-	return int(int64(tokens) * int64(min(c.rest, chars)) / int64(chars))
+	return min(c.rest, chars)
 }
 
 // Page returns how many of a raw page's tokens would fit in a result.

@@ -20,9 +20,16 @@ type Balance struct {
 	ReductionPercent float64 `json:"reduction_percent"`
 }
 
-// NewBalance compares two numbers of tokens.
-func NewBalance(without, with int64) Balance {
+func newBalance(without, with int64) Balance {
 	return Balance{without, with, without - with, Percent(without-with, without)}
+}
+
+// schemaCharsPerToken is nearer to what a tokenizer makes of definitions than [CharsPerToken].
+const schemaCharsPerToken = 4.4
+
+// SchemaBalance compares two numbers of characters of definitions.
+func SchemaBalance(without, with int64) Balance {
+	return newBalance(int64(float64(without)/schemaCharsPerToken), int64(float64(with)/schemaCharsPerToken))
 }
 
 // An Account is a total, and its parts.
@@ -38,7 +45,7 @@ type Account struct {
 type ContextSavings struct {
 	Account
 	ByClient []ClientSavings `json:"by_client"`
-	// Uncounted are the connections that only the first method has recorded.
+	// Uncounted are the connections that an earlier release recorded, which are left out.
 	Uncounted int64 `json:"uncounted_connections,omitempty"`
 }
 
@@ -62,7 +69,7 @@ func (c Counters) contextSavings() ContextSavings {
 	s := ContextSavings{Account: accountOf(total), ByClient: []ClientSavings{}, Uncounted: max(total[Connections]-total[ClientConnections], 0)}
 	for _, client := range Clients() {
 		if a := accountOf(byClient[client.Name]); a != (Account{}) {
-			s.ByClient = append(s.ByClient, ClientSavings{client.Name, client.Baseline, a})
+			s.ByClient = append(s.ByClient, ClientSavings{client.Name, client.Schemas + "; " + client.Results, a})
 		}
 	}
 	return s
@@ -70,9 +77,9 @@ func (c Counters) contextSavings() ContextSavings {
 
 func accountOf(t map[Metric]int64) Account {
 	a := Account{
-		Connections: t[ClientConnections], Schemas: NewBalance(t[SchemasWithout]/CharsPerToken, t[SchemasWith]/CharsPerToken),
-		Results: NewBalance(t[ResultsWithout], t[ResultsWith]), Pages: NewBalance(t[PagesWithout], t[PagesWith]),
+		Connections: t[ClientConnections], Schemas: SchemaBalance(t[SchemasWithout], t[SchemasWith]),
+		Results: newBalance(t[ResultsWithout], t[ResultsWith]), Pages: newBalance(t[PagesWithout], t[PagesWith]),
 	}
-	a.Balance = NewBalance(a.Schemas.Without+a.Results.Without+a.Pages.Without, a.Schemas.With+a.Results.With+a.Pages.With)
+	a.Balance = newBalance(a.Schemas.Without+a.Results.Without+a.Pages.Without, a.Schemas.With+a.Results.With+a.Pages.With)
 	return a
 }

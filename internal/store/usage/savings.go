@@ -2,13 +2,13 @@ package usage
 
 import "math"
 
-// Baseline states what the first method measures against. It is more than most clients send.
+// Baseline states what the method of MCPack and ctxpack measures against. It is more than most clients send.
 const Baseline = "every permitted tool's definition once a connection, whole results, and raw pages"
 
 // Savings is the reply of the stats tool. The top-level figures are for
 // packing. Every saving is net and signed: a loss is negative.
 type Savings struct {
-	// Context is the saving to quote. The other fields are by the first method; see [Baseline].
+	// Context is the saving to quote. The other fields are by the method of MCPack and ctxpack; see [Baseline].
 	Context ContextSavings `json:"context"`
 
 	Runs             int64   `json:"runs"`
