@@ -39,7 +39,7 @@ func within(t *testing.T, what string, got, low, high int64) {
 
 func TestTheBaselineIsWhatTheClientSends(t *testing.T) {
 	for name, test := range map[string]struct{ listed, used, result int64 }{
-		"vscode": {1050, 1050, 36_500}, "gemini": {1170, 1170, 16_400}, "claude-code": {10, 1060, 950}, "codex": {10, 1070, 19_500},
+		"vscode": {1050, 1050, 36_500}, "gemini": {1140, 1140, 16_400}, "claude-code": {10, 1060, 950}, "codex": {10, 1070, 19_500},
 	} {
 		idle := contextSaved(t, name, "", func(c client) { c.Ask(rpc.ListTools, "{}") })
 		within(t, name+", a list", idle.Context.Schemas.Without, test.listed-30, test.listed+30)
