@@ -1,6 +1,8 @@
-// Command docs measures search_docs on three manuals from Debian's git-doc,
-// sqlite3-doc and python-django-doc packages: from their folders, and from
-// their front pages, served on loopback, with a cold cache.
+// Docs measures search_docs on six manuals: from their folders, and from their
+// front pages, served on loopback, with a cold cache. They are in Debian 12's
+// git-doc, sqlite3-doc, python-django-doc, postgresql-doc-15, python3.11-doc and apache2-doc.
+//
+//	go run ./bench/docs [-root DIR] [-split tuning|held-out] [-modes folder,site] [-model]
 package main
 
 import (
@@ -27,7 +29,10 @@ import (
 //go:embed questions.tsv
 var table string
 
-var folders = map[string]string{"git": "git-doc", "sqlite": "sqlite3", "django": "python-django-doc/html"}
+var folders = map[string]string{
+	"git": "git-doc", "sqlite": "sqlite3", "django": "python-django-doc/html",
+	"postgres": "postgresql-doc-15/html", "python": "python3.11/html", "apache": "apache2-doc/manual/en",
+}
 
 type question struct {
 	manual, text string
