@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"math"
 	"net/url"
 	"slices"
 	"strings"
@@ -13,12 +14,15 @@ import (
 )
 
 const (
-	// A question is answered if one of its judged best passages has leastCoverage of it.
-	leastCoverage, judged = 0.45, 10
+	// A question is answered if one of its judged best passages has enough of it. The more passages
+	// there are, the more is asked, since one is likelier to have some of the words by chance.
+	judged                       = 10
+	smallCorpus, largeCorpus     = 10, 10_000
+	smallCoverage, largeCoverage = 0.3, 0.52
 	// weakShare is the share of the best score below which a passage is not worth its tokens.
-	weakShare = 0.35
+	weakShare = 0.3
 	// An answer often follows or precedes the words that find it, so a match's neighbours get these shares of its score.
-	nextShare, previousShare = 0.8, 0.6
+	nextShare, previousShare = 0.7, 0.5
 	// sameShare is the share of its pairs of words that makes a passage a copy of those shown.
 	sameShare = 0.75
 	// nearestShown is how many places a reply without a match names.
@@ -49,9 +53,11 @@ func (e Excerpt) heading() string {
 
 func (e Excerpt) String() string { return e.heading() + "\n" + e.Text + "\n\n---\n" }
 
-func isFitting(found passage.Found) bool {
+func (c *corpus) fits(found passage.Found) bool {
+	size := math.Log(float64(c.size())/smallCorpus) / math.Log(largeCorpus/smallCorpus)
+	least := smallCoverage + (largeCoverage-smallCoverage)*min(max(size, 0), 1)
 	best := found.Matches[:min(len(found.Matches), judged)]
-	return slices.ContainsFunc(best, func(m passage.Match) bool { return m.Coverage >= leastCoverage })
+	return slices.ContainsFunc(best, func(m passage.Match) bool { return m.Coverage >= least })
 }
 
 func (c *corpus) answer(found passage.Found, fits bool, budget int) *Answer {

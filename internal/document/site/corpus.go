@@ -17,7 +17,9 @@ const (
 	linkDiscount = 0.75
 	// sideDiscount is for what stands beside a manual and repeats its words: source code and lists of changes.
 	sideDiscount = 0.35
-	titleBytes   = 80
+	// sourceDiscount is for the text that a page was made from, when it is published beside it.
+	sourceDiscount = 0.6
+	titleBytes     = 80
 )
 
 // A page is one document of a corpus.
@@ -48,10 +50,10 @@ func newPage(name string, doc document.Result) page {
 	return p
 }
 
-// isSide tells by its address a list of changes, or a page's source that a generator has published beside it.
+// isSide tells by its address a list of changes, or source code that a generator has published.
 func isSide(name string) bool {
 	name = strings.NewReplacer("-", "", " ", "").Replace("/" + strings.ToLower(name))
-	return str.ContainsAny(name, "/release", "relnotes", "changelog", "/changes.", "/whatsnew", "/news.", "/_sources/", "/_modules/")
+	return str.ContainsAny(name, "/release", "relnotes", "changelog", "/changes.", "/whatsnew", "/news.", "/_modules/")
 }
 
 // A corpus is the documents that a question is put to.
@@ -77,8 +79,27 @@ func newCorpus(pages []page) (*corpus, *rank.Index) {
 		return pages[n].passages[i-c.ends[n]+pages[n].Count]
 	}
 	words := passage.Words(c.size(), c.text)
-	c.index = passage.NewIndex(words.Lookup(), c.ends)
+	c.index = c.indexOf(words.Lookup())
 	return c, words
+}
+
+func (c *corpus) indexOf(words *rank.Lookup) *passage.Index {
+	published := map[string]bool{}
+	for _, p := range c.pages {
+		if stem, isHTML := strings.CutSuffix(p.Name, ".html"); isHTML && p.Count > 0 {
+			published[stem] = true
+		}
+	}
+	pages := make([]passage.Page, len(c.pages))
+	for i, p := range c.pages {
+		pages[i].End = c.ends[i]
+		if ext := path.Ext(p.Name); ext != ".html" && published[strings.TrimSuffix(p.Name, ext)] || strings.Contains(p.Name, "_sources/") {
+			pages[i].Discount = sourceDiscount
+		} else if p.Side {
+			pages[i].Discount = sideDiscount
+		}
+	}
+	return passage.NewIndex(words, pages)
 }
 
 func endsOf(pages []page) []int {
@@ -115,9 +136,6 @@ func (c *corpus) text(i int) passage.Text {
 	}
 	linked := min(1, float64(p.Linked)/float64(len(p.Body)+1)/mostlyLinks)
 	t.Discount = linkDiscount * linked * linked
-	if on.Side {
-		t.Discount += sideDiscount * (1 - t.Discount)
-	}
 	return t
 }
 
@@ -135,3 +153,5 @@ func trailOf(on page, p outline.Passage) (trail []string) {
 	}
 	return trail
 }
+
+func (c *corpus) search(query string) passage.Found { return c.index.Search(query, c.text) }

@@ -25,9 +25,9 @@ const (
 	growthShare = 8
 	// One fetch in hubShare may go to a contents or index page.
 	hubShare = 6
-	// The answer is clear once a passage has clearCoverage of the question, and
-	// either no link has rivalCoverage, or it has stayed the best for settledRounds.
-	clearCoverage, rivalCoverage, settledRounds = 0.9, 0.5, 3
+	// The answer is clear once a passage has clearCoverage of the question, and either the next link has less than
+	// rivalShare of that, or it has stayed the best for settledRounds. With only fairCoverage, both must hold.
+	clearCoverage, fairCoverage, rivalShare, settledRounds = 0.9, 0.5, 0.5, 3
 	// maxCrawlBytes bounds the text that a crawl holds.
 	maxCrawlBytes = 64 << 20
 )
@@ -128,7 +128,7 @@ func (c *crawl) follow(ctx context.Context, first visit) (why string) {
 
 func (c *crawl) isClear(waiting []*target) bool {
 	sofar, _ := newCorpus(c.pages)
-	matches := sofar.index.Search(c.query, sofar.text).Matches
+	matches := sofar.search(c.query).Matches
 	if len(matches) == 0 {
 		return false
 	}
@@ -137,10 +137,12 @@ func (c *crawl) isClear(waiting []*target) bool {
 		c.leader, c.led = best.Body, 0
 	}
 	c.led++
-	if matches[0].Coverage < clearCoverage || best.Discount >= sideDiscount {
+	coverage := matches[0].Coverage
+	if coverage < fairCoverage || best.Discount >= sideDiscount || sofar.pages[sofar.pageOf(matches[0].Passage)].Side {
 		return false
 	}
-	return c.led > settledRounds || len(waiting) > 0 && waiting[0].coverage < rivalCoverage
+	settled, unrivalled := c.led > settledRounds, len(waiting) > 0 && waiting[0].coverage < rivalShare*coverage
+	return settled && unrivalled || coverage >= clearCoverage && (settled || unrivalled)
 }
 
 func (c *crawl) readBatch(ctx context.Context, batch []*target) {

@@ -111,6 +111,12 @@ func TestPromisingLinksComeFirst(t *testing.T) {
 	}
 }
 
+func TestStopsEarlyWithoutEveryWord(t *testing.T) {
+	pages := manual("/x Refresh tokens")
+	pages["/x"] = html(fact)
+	expect(t, ask(t, serve(t, pages, nil).url, "how long is a refresh token valid?", Options{}), fact, "the answer was clear", "Found nowhere: valid.")
+}
+
 func TestMaxPagesCountsEveryRequest(t *testing.T) {
 	pages := manual("/moved Refresh tokens", "/moved-too Token expiry")
 	s := serve(t, pages, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.URL.Path+"x", http.StatusFound) })

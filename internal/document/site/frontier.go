@@ -106,12 +106,18 @@ func hubLikeness(l link) float64 {
 	switch {
 	case l.to.Fragment != "" && !isRouted("#"+l.to.Fragment):
 		return 0
-	case named("contents", "toc", "sitemap"), file != "index" && strings.HasSuffix(file, "index"), slices.Equal(words, []string{"index"}):
+	case named("contents", "toc", "sitemap", "genindex", "bookindex"), isIndex(words):
 		return 1
 	case named("documentation", "docs", "documents", "manual", "reference", "guide", "guides", "handbook", "api", "topics"):
 		return 0.6
 	}
 	return 0
+}
+
+// isIndex tells the name of a book's index from that of a page about another kind, such as CREATE INDEX.
+func isIndex(words []string) bool {
+	const kinds = " index general keyword alphabetical concept subject topic full complete site module function command option api "
+	return slices.Contains(words, "index") && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(kinds, " "+word+" ") })
 }
 
 // waiting returns the pages that have not been read, most promising first.
@@ -137,10 +143,10 @@ func (f *frontier) waiting() []*target {
 // weigh adds to each page's promise up to 1, for the best of its texts.
 func (f *frontier) weigh(textsOf func(*target) []passage.Text) {
 	var texts []passage.Text
-	ends := make([]int, len(f.targets))
+	ends := make([]passage.Page, len(f.targets))
 	for i, t := range f.targets {
 		texts = append(texts, textsOf(t)...)
-		ends[i] = len(texts)
+		ends[i].End = len(texts)
 	}
 	if len(texts) == 0 {
 		return

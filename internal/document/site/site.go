@@ -72,8 +72,8 @@ func search(ctx context.Context, source, query string, opts Options) (*Answer, e
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	found := c.index.Search(query, c.text)
-	fits := isFitting(found)
+	found := c.search(query)
+	fits := c.fits(found)
 	if fits && opts.Embedder != nil && passage.Reorder(ctx, opts.Embedder, query, found.Matches, c.text) != nil {
 		c.notes = append(c.notes, "The embedding model failed, so the order is by words alone.")
 	}

@@ -15,7 +15,6 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/document/outline"
-	"github.com/mcpack-dev/mcpack/internal/search/passage"
 	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
 
@@ -179,7 +178,7 @@ func decode(f *os.File) (*stored, error) {
 	if err != nil || len(s.offsets) != 8*(s.size()+1) || s.offset(s.size()) != s.lines.Size() {
 		return nil, errDamaged
 	}
-	s.index, s.passage = passage.NewIndex(words, s.ends), s.reader()
+	s.index, s.passage = s.indexOf(words), s.reader()
 	return s, nil
 }
 

@@ -26,10 +26,18 @@ type Match struct {
 	Coverage float64
 }
 
+// A Page is a run of passages.
+type Page struct {
+	// End is the position after its last passage.
+	End int
+	// Discount is as for [Text], and marks down all its passages.
+	Discount float64
+}
+
 // An Index holds the words of passages, but not their text.
 type Index struct {
 	words *rank.Lookup
-	ends  []int // for each page, the position after its last passage
+	pages []Page
 }
 
 // Words indexes count passages. text is called concurrently.
@@ -41,12 +49,12 @@ func Words(count int, text func(i int) Text) *rank.Index {
 	})
 }
 
-// NewIndex groups indexed passages into pages. ends has, for each page, the position after its last passage.
-func NewIndex(words *rank.Lookup, ends []int) *Index { return &Index{words, ends} }
+// NewIndex groups indexed passages into pages.
+func NewIndex(words *rank.Lookup, pages []Page) *Index { return &Index{words, pages} }
 
 // Page returns the page that a passage is on.
 func (x *Index) Page(passage int) int {
-	page, _ := slices.BinarySearch(x.ends, passage+1)
+	page, _ := slices.BinarySearchFunc(x.pages, passage+1, func(p Page, end int) int { return p.End - end })
 	return page
 }
 
@@ -54,13 +62,15 @@ func (x *Index) start(page int) int {
 	if page == 0 {
 		return 0
 	}
-	return x.ends[page-1]
+	return x.pages[page-1].End
 }
 
 const (
 	// pageLift is what a passage gains at most from a page that is about the
 	// question, since a passage seldom repeats what its page is about.
-	pageLift = 0.5
+	pageLift = 0.8
+	// coverageLift is what it gains at most from having all of the question.
+	coverageLift = 0.3
 	// A page's score is BM25 with passages for words; these are its k1 and b.
 	pageSaturation, pageLengthNorm = 2, 0.6
 )
@@ -75,7 +85,7 @@ type tally struct {
 func (x *Index) Keywords(query string) []Match { return x.keywords(x.words.Clues(query)) }
 
 func (x *Index) keywords(clues []rank.Clue) []Match {
-	tallies, pages := make([]tally, x.start(len(x.ends))), make([]float64, len(x.ends))
+	tallies, pages := make([]tally, x.start(len(x.pages))), make([]float64, len(x.pages))
 	for _, clue := range clues {
 		x.add(clue, tallies, pages)
 	}
@@ -84,7 +94,8 @@ func (x *Index) keywords(clues []rank.Clue) []Match {
 	for i, t := range tallies {
 		if t.score > 0 {
 			coverage := t.weight / total
-			score := t.score * (1 + t.cover) * (1 + coverage) * (1 + pageLift*pages[x.Page(i)]/bestPage)
+			page := x.Page(i)
+			score := t.score * (1 + t.cover) * (1 + coverageLift*coverage) * (1 + pageLift*pages[page]/bestPage) * (1 - x.pages[page].Discount)
 			matches = append(matches, Match{i, score, coverage})
 		}
 	}
@@ -116,7 +127,7 @@ func (x *Index) add(clue rank.Clue, tallies []tally, pages []float64) {
 	}
 	meanSize := float64(len(tallies)) / float64(len(pages))
 	for page, count := range counts {
-		size := float64(x.ends[page]-x.start(page)) / meanSize
+		size := float64(x.pages[page].End-x.start(page)) / meanSize
 		pages[page] += clue.Weight * count / (count + pageSaturation*(1-pageLengthNorm+pageLengthNorm*size))
 	}
 }

@@ -33,7 +33,7 @@ func TestStoredIndexRanksAlike(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, lookup := range []*rank.Lookup{words.Lookup(), stored} {
-		found := NewIndex(lookup, []int{2, 4}).Search("what is the cahce size in zebras?", text)
+		found := NewIndex(lookup, []Page{{End: 2}, {End: 4}}).Search("what is the cahce size in zebras?", text)
 		if !slices.Equal(positions(found.Matches), []int{1, 0, 2}) || !slices.Equal(found.Unknown, []string{"zebras"}) || found.Matches[0].Coverage >= 1 {
 			t.Errorf("got %+v", found)
 		}

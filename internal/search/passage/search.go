@@ -60,7 +60,7 @@ func Among(query string, count int, text func(i int) Text) []Match {
 		slices.SortFunc(all[:maxIndexed], func(a, b Match) int { return a.Passage - b.Passage })
 	}
 	size, listed := min(count, maxIndexed), func(i int) Text { return text(all[i].Passage) }
-	ranked := NewIndex(Words(size, listed).Lookup(), []int{size}).Search(query, listed).Matches
+	ranked := NewIndex(Words(size, listed).Lookup(), []Page{{End: size}}).Search(query, listed).Matches
 	for _, m := range ranked {
 		all[m.Passage].Score += m.Score / ranked[0].Score
 		all[m.Passage].Coverage = m.Coverage
