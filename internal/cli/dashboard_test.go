@@ -80,7 +80,7 @@ func TestDashboardCommand(t *testing.T) {
 	await("api/status", `"state":"failing"`, `"remedy":"install it`, "!problems")
 
 	write("config.json", `{"mcpServers": `)
-	await("api/status", "config.json is broken", "not valid JSON", `"name":"gone"`)
+	await("api/status", "A config is broken", "not valid JSON", `"name":"gone"`)
 	write("config.json", `{"mcpServers": {"shop": {"command": "testserver"}}}`)
 	write("clients/cursor.json", `{"mcpServers": {"lost": {"command": "no-such-program"}}}`)
 	await("api/status", "!problems", `!"gone"`, `{"name":"shop","client":"","mode":"search","state":"idle"`, `"servers":[{"name":"lost","client":"cursor"`)

@@ -166,7 +166,9 @@ func (a *app) showLog(ctx context.Context, f *logFlags) error {
 			return nil
 		}
 		if page.More && !f.follow {
-			note(fmt.Sprintf("these are the newest %s calls; --limit 0 shows all", report.Count(len(page.Calls))))
+			note(fmt.Sprintf("earlier calls than these %s are left out; --limit 0 shows all", report.Count(len(page.Calls))))
+		} else if page.Shallow && !f.follow {
+			note("only the newest calls of this team were looked through; --limit 0 looks through all")
 		}
 		if err := out.print(page.Calls); err != nil {
 			return err

@@ -26,6 +26,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/gateway/trust"
 	"github.com/mcpack-dev/mcpack/internal/relay/upstream"
 	"github.com/mcpack-dev/mcpack/internal/store/activity"
+	"github.com/mcpack-dev/mcpack/internal/store/redis"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
@@ -120,7 +121,7 @@ func (l *lookout) reread() (fault error) {
 			posts = append(posts, p)
 		}
 		if err != nil && p != nil && p == l.postOf(u) && p.Err == nil {
-			l.problems = append(l.problems, fmt.Sprintf("The config of %s is broken, so this is how it last was. Correct it, and the page follows: %v", u.Label(), err))
+			l.problems = append(l.problems, fmt.Sprintf("A config is broken, so %s is shown as it last was. Correct the file, and the page follows: %v", u.Label(), err))
 		} else if err != nil {
 			l.problems = append(l.problems, fmt.Sprintf("The servers of %s cannot all be shown: %v", u.Label(), err))
 		}
@@ -207,7 +208,10 @@ func (l *lookout) rereadHeld(stamp gateway.Stamp) {
 		}
 	}
 	if unread != nil {
-		l.problems, l.heldAt = append(l.problems, "Some held changes may be missing: "+unread.Error()), gateway.Stamp{-1}
+		l.heldAt = gateway.Stamp{-1} // so that they are read again
+	}
+	if unread != nil && !errors.Is(unread, redis.ErrAway) { // which the trial write names
+		l.problems = append(l.problems, "Some held changes may be missing: "+unread.Error())
 	}
 }
 

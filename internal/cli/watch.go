@@ -25,7 +25,7 @@ const (
 	// storePatience is how long one who watches waits for a store, before saying what is wrong with it.
 	storePatience = 3 * time.Second
 	// drainPatience is shorter, since a locked store can still be read.
-	drainPatience = 200 * time.Millisecond
+	drainPatience = storePatience / 2
 	// forEver stands for the retention of a config that cannot be read.
 	forEver = 100 * 365 * 24 * time.Hour
 )
@@ -129,7 +129,8 @@ func (s *storeSet) calls(ctx context.Context, q activity.Query, cursors map[stri
 		if cursors != nil {
 			cursors[url] = page.Cursor
 		}
-		all.Calls, all.More, all.Unread = append(all.Calls, page.Calls...), all.More || page.More, all.Unread+page.Unread
+		all.Calls, all.Unread = append(all.Calls, page.Calls...), all.Unread+page.Unread
+		all.More, all.Shallow = all.More || page.More, all.Shallow || page.Shallow
 		return cmp.Or(err, waiting)
 	})
 	if all.Settle(q.Limit); all.Unread > 0 {

@@ -191,12 +191,20 @@ func (g *Gateway) clientName(info json.RawMessage) string {
 	if g.opts.Client != "" {
 		return g.opts.Client
 	}
+	if last := g.greeted.Load(); last != nil && last.info == string(info) {
+		return last.client
+	}
 	greeting := rawjson.String(rawjson.Field(info, "name"))
 	if g.opts.Recognize != nil {
 		greeting = cmp.Or(g.opts.Recognize(greeting), greeting)
 	}
-	return str.Clip(greeting, maxRecordedName)
+	client := str.Clip(greeting, maxRecordedName)
+	g.greeted.Store(&greeted{string(info), client})
+	return client
 }
+
+// greeted is the client that was last recognized, which is nearly always the next one too.
+type greeted struct{ info, client string }
 
 func tokensIn(chars int) int { return (chars + usage.CharsPerToken - 1) / usage.CharsPerToken }
 
@@ -229,8 +237,15 @@ func (g *Gateway) noteUnrecorded(trouble string) {
 	g.healthChanged()
 }
 
+// closeActivity leaves what the store will not take for a later process, or else brings in what earlier ones have left.
 func (g *Gateway) closeActivity() {
-	if err := g.spool.Put(g.activity.Close()); err != nil {
+	unwritten := g.activity.Close()
+	if err := g.spool.Put(unwritten); err != nil {
 		g.log.Warn("the last calls could not be recorded", "error", err)
+	}
+	if unwritten == nil && !g.opts.Unrecorded {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		_ = g.spool.Drain(ctx, g.opts.Store) // mcpack log tries too, and says why it cannot
 	}
 }

@@ -67,6 +67,7 @@ type Gateway struct {
 	byClient activity.Counter
 	spool    activity.Spool
 	beacon   *health.Beacon
+	greeted  atomic.Pointer[greeted]
 	// unrecorded is why calls cannot be recorded, if they cannot.
 	unrecorded atomic.Pointer[string]
 

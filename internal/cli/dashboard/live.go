@@ -55,7 +55,7 @@ func newCalls(ctx context.Context, source Source, asked url.Values) calls {
 		q.Outcomes = activity.Outcomes()[1:]
 	}
 	page, err := source.Calls(ctx, q)
-	c := calls{Calls: []activity.Line{}, More: page.More}
+	c := calls{Calls: []activity.Line{}, More: page.More || page.Shallow}
 	for _, call := range activity.Nest(page.Calls) {
 		c.Calls = append(c.Calls, call.Line())
 	}

@@ -13,7 +13,10 @@ import (
 
 const (
 	// A read asks for a few batches, and for more each time, up to maxWindow.
-	firstWindow, maxWindow = 8, 512
+	firstWindow, maxWindow = 8, 128
+	// maxDepth is how many calls a read with a limit looks through. It is more than one
+	// caller has, and keeps a rare filter from going through a whole team's.
+	maxDepth = Kept * 3 / 2
 	// maxSkew is how far a store's clock may be behind a gateway's without a read by time missing calls.
 	maxSkew = 5 * time.Minute
 )
@@ -39,6 +42,8 @@ type Page struct {
 	Cursor int64
 	// More says that the limit has left out earlier calls.
 	More bool
+	// Shallow says that only the newest calls were looked through. A query with no limit sees them all.
+	Shallow bool
 	// Unread counts the calls that are damaged, or in a newer mcpack's format.
 	Unread int
 }
@@ -51,6 +56,7 @@ func Read(ctx context.Context, store Store, q Query) (Page, error) {
 		w.Owner = q.Caller
 	}
 	var oldest int64 // of the calls that will be returned, once there are enough
+	depth := 0
 	for done := false; !done; w.Limit = min(2*w.Limit, maxWindow) {
 		batches, err := store.Calls(ctx, w)
 		if err != nil {
@@ -62,6 +68,11 @@ func Read(ctx context.Context, store Store, q Query) (Page, error) {
 			if done = b.ID < oldest || time.UnixMicro(b.ID).Add(maxSkew).Before(q.Since); done {
 				break
 			}
+			if done = q.Limit > 0 && depth >= max(maxDepth, 2*q.Limit); done {
+				page.Shallow = !page.More
+				break
+			}
+			depth += b.Count
 			if b.Newest >= oldest && !time.UnixMicro(b.Newest).Before(q.Since) && mayHold(b.Body, wanted) {
 				page.take(b, q)
 			}

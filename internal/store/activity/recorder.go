@@ -14,8 +14,8 @@ const (
 	flushDelay = 400 * time.Millisecond
 	// retryDelay is the pause after a write that failed.
 	retryDelay = 2 * time.Second
-	// flushTimeout bounds a write, and so how long a stuck store can delay exit.
-	flushTimeout = 3 * time.Second
+	// flushTimeout bounds a write. The last one has less, since clients kill a server that is slow to end.
+	flushTimeout, lastTimeout = 3 * time.Second, time.Second
 	// batchSize trades the cost of a row against how much is decoded to show a few calls.
 	batchSize = 250
 	// maxWaiting bounds memory while the store is away. The oldest calls make room.
@@ -27,22 +27,25 @@ const (
 type Recorder struct {
 	store  Store
 	report func(trouble string)
+	life   context.Context // ends at Close
+	end    context.CancelFunc
 
-	flushing sync.Mutex // one write at a time; it guards the next three
+	flushing sync.Mutex // one write at a time; it guards the next four
+	spare    []Call     // the last flush's room, while calls keep coming
 	waiting  []Batch
 	dropped  int
 	trouble  string
 
-	mu     sync.Mutex
-	calls  []Call
-	timer  *time.Timer
-	closed bool
+	mu    sync.Mutex
+	calls []Call
+	timer *time.Timer
 }
 
 // NewRecorder returns a recorder that calls report with why calls cannot be
 // written whenever that changes, and with "" once they can again.
 func NewRecorder(store Store, report func(trouble string)) *Recorder {
-	return &Recorder{store: store, report: report}
+	life, end := context.WithCancel(context.Background())
+	return &Recorder{store: store, report: report, life: life, end: end}
 }
 
 // Add records a call. It does not block.
@@ -57,7 +60,7 @@ func (r *Recorder) Add(c Call) {
 }
 
 func (r *Recorder) schedule(delay time.Duration) {
-	if r.timer == nil && !r.closed {
+	if r.timer == nil && r.life.Err() == nil {
 		r.timer = time.AfterFunc(delay, r.Flush)
 	}
 }
@@ -67,14 +70,20 @@ func (r *Recorder) Flush() {
 	if r == nil {
 		return
 	}
+	ctx, cancel := context.WithTimeout(r.life, flushTimeout)
+	defer cancel()
+	r.flush(ctx)
+}
+
+func (r *Recorder) flush(ctx context.Context) {
 	r.flushing.Lock()
 	defer r.flushing.Unlock()
 	r.mu.Lock()
 	calls := r.calls
-	r.calls = make([]Call, 0, len(calls)) // as many are likely to follow
+	r.calls, r.spare = r.spare, calls[:0]
 	r.mu.Unlock()
 	r.seal(calls)
-	r.write()
+	r.write(ctx)
 
 	// The timer stands until now, so that a slow store does not get flushes queueing up.
 	r.mu.Lock()
@@ -88,7 +97,7 @@ func (r *Recorder) Flush() {
 	case len(r.calls) > 0:
 		r.schedule(flushDelay)
 	default:
-		r.calls = nil
+		r.calls, r.spare = nil, nil
 	}
 }
 
@@ -108,12 +117,10 @@ func (r *Recorder) seal(calls []Call) {
 	}
 }
 
-func (r *Recorder) write() {
+func (r *Recorder) write(ctx context.Context) {
 	if len(r.waiting) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
-	defer cancel()
 	trouble := ""
 	if err := r.store.AddCalls(ctx, r.waiting); err == nil {
 		r.waiting, r.dropped = nil, 0
@@ -122,7 +129,7 @@ func (r *Recorder) write() {
 	} else {
 		trouble = fmt.Sprintf("calls cannot be recorded for now, and wait in memory: %v", err)
 	}
-	if trouble != r.trouble {
+	if trouble != r.trouble && r.life.Err() == nil {
 		r.trouble = trouble
 		r.report(trouble)
 	}
@@ -145,10 +152,10 @@ func (r *Recorder) Close() (unwritten []Batch) {
 	if r == nil {
 		return nil
 	}
-	r.mu.Lock()
-	r.closed = true
-	r.mu.Unlock()
-	r.Flush()
+	r.end()
+	ctx, cancel := context.WithTimeout(context.Background(), lastTimeout)
+	defer cancel()
+	r.flush(ctx)
 	r.flushing.Lock()
 	defer r.flushing.Unlock()
 	unwritten, r.waiting = r.waiting, nil

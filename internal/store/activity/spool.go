@@ -18,6 +18,9 @@ import (
 // maxSpooled bounds the files of a store that stays away for good.
 const maxSpooled = 200
 
+// spoolSuffix has the version of a file's format. Any other is left alone.
+const spoolSuffix = ".v1.json"
+
 // A Spool is a folder for the calls of processes that ended while their store
 // was away. Each store has its own.
 type Spool struct{ Dir string }
@@ -25,7 +28,7 @@ type Spool struct{ Dir string }
 func (s Spool) files() (paths []string) {
 	entries, _ := os.ReadDir(s.Dir) // mostly there is no folder
 	for _, e := range entries {
-		if strings.HasSuffix(e.Name(), ".json") {
+		if strings.HasSuffix(e.Name(), spoolSuffix) {
 			paths = append(paths, filepath.Join(s.Dir, e.Name()))
 		}
 	}
@@ -44,7 +47,7 @@ func (s Spool) Put(batches []Batch) error {
 	if err != nil {
 		return err
 	}
-	return safefile.Write(filepath.Join(s.Dir, rand.Text()+".json"), data, safefile.Options{})
+	return safefile.Write(filepath.Join(s.Dir, rand.Text()+spoolSuffix), data, safefile.Options{})
 }
 
 // Drain moves what waits into the store, unless another process is doing so.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/store"
+	"github.com/mcpack-dev/mcpack/internal/store/activity"
 	"github.com/mcpack-dev/mcpack/internal/store/redis/redistest"
 	"github.com/mcpack-dev/mcpack/internal/store/storetest"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
@@ -42,6 +43,15 @@ func TestReplicasShareSessionsAndLimits(t *testing.T) {
 	}
 }
 
+func TestCallsThatAreSentAgainCountOnce(t *testing.T) {
+	s := open(t, redistest.Start(t).URL+patient, store.Options{})
+	batch := []activity.Batch{activity.NewBatch(activity.Call{Tool: "a", Start: time.Now().UnixMicro()})}
+	storetest.Must(t, errors.Join(s.AddCalls(t.Context(), batch), s.AddCalls(t.Context(), batch)))
+	if page, err := activity.Read(t.Context(), s, activity.Query{}); len(page.Calls) != 1 {
+		t.Errorf("%+v, %v", page, err)
+	}
+}
+
 func TestKeys(t *testing.T) {
 	s, ctx := open(t, redistest.Start(t).URL+patient, store.Options{MaxResultBytes: 10}), t.Context()
 	for name, err := range useAll(ctx, s) {
@@ -58,7 +68,7 @@ func TestKeys(t *testing.T) {
 	for _, key := range keys {
 		kind, _, _ := strings.Cut(strings.TrimPrefix(key, "mcpack:v1:"), ":")
 		expires := s.link.client().PTTL(ctx, key).Val() > 0
-		if !strings.HasPrefix(key, "mcpack:v1:") || !expires && kind != "results" || strings.HasSuffix(key, ":first") || kind == "packs" || kind == "missed" {
+		if !strings.HasPrefix(key, "mcpack:v1:") || !expires && kind != "results" || strings.HasSuffix(key, ":first") || kind == "packs" || kind == "missed" || kind == "calls" {
 			t.Errorf("the key %q is left after a reset and an eviction (expires: %v)", key, expires)
 		}
 	}
@@ -75,6 +85,8 @@ func useAll(ctx context.Context, s *Store) map[string]error {
 	errs["RecordPack"] = s.RecordPack(ctx, usage.PackRun{Owner: "ann"})
 	_, errs["RecentPacks"] = s.RecentPacks(ctx, store.Scope{Owner: "ann"}, 1)
 	_, errs["Usage"] = s.Usage(ctx, store.Scope{Owner: "ann"})
+	errs["AddCalls"] = s.AddCalls(ctx, []activity.Batch{activity.NewBatch(activity.Call{Owner: "ann", Start: time.Now().UnixMicro()})})
+	_, errs["Calls"] = activity.Read(ctx, s, activity.Query{})
 	errs["ResetUsage"] = s.ResetUsage(ctx, store.Scope{Everyone: true})
 	return errs
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mcpack-dev/mcpack/internal/store"
+	"github.com/mcpack-dev/mcpack/internal/store/activity"
 	"github.com/mcpack-dev/mcpack/internal/store/storetest"
 	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
@@ -134,6 +135,7 @@ func TestVersion1(t *testing.T) {
 
 		// The additions are there, and the release can still use the database beside us.
 		must(t, s.PutRecord(t.Context(), "ann", "key", []byte("value"), 0))
+		must(t, s.AddCalls(t.Context(), []activity.Batch{activity.NewBatch(activity.Call{Tool: "a", Start: time.Now().UnixMicro()})}))
 		var version int
 		db := direct(t, s)
 		_, err := db.Exec(`INSERT OR REPLACE INTO results (file, size, expires) VALUES ('f', 1, 1)`)
@@ -215,6 +217,7 @@ func TestErasedHistoryIsGone(t *testing.T) {
 					owner := []string{"ann", "bob"}[i%2]
 					text := fmt.Sprint(owner, "'s secret ", strings.Repeat("x", i*700%2000))
 					must(t, s.RecordPack(t.Context(), usage.PackRun{Owner: owner, Source: text}))
+					must(t, s.AddCalls(t.Context(), []activity.Batch{activity.NewBatch(activity.Call{Owner: owner, Tool: text, Start: time.Now().UnixMicro()})}))
 					must(t, s.AddUsage(t.Context(), usage.Counters{{Day: usage.DayOf(time.Now()), Owner: owner, Metric: usage.MissedQuery, Name: text}: 1}))
 				}
 				if !onDisk(t, dir, "ann's secret") {

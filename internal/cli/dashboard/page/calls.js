@@ -28,7 +28,7 @@ export function showCalls({ calls, more, problem }, asked) {
   fill(
     "calls",
     problem && el("p", "notice", problem),
-    calls.length ? list : empty(none),
+    calls.length ? list : !problem && empty(none),
     more && el("p", "quiet", code("mcpack log"), " has the earlier ones."),
   );
 }

@@ -33,11 +33,15 @@ const feeds = {
     every: 2000,
     asks: () => ({ client: client(), days: document.querySelector("#period :checked").value }),
     show(overview) {
-      showSavings(overview, client());
-      showTools(overview, client());
+      // The status has the other problems sooner.
+      const problems = overview.problems?.filter((problem) => problem.startsWith("The history"));
+      // With no history, the last figures are truer than zeros, and every tool would look unused.
+      if (!problems?.length) {
+        showSavings(overview, client());
+        showTools(overview, client());
+      }
       document.querySelector("main").ariaBusy = false;
-      // The status has the others sooner.
-      return { clients: overview.focus.clients, problems: overview.problems?.filter((problem) => problem.startsWith("The history")) };
+      return { clients: overview.focus.clients, problems };
     },
   },
 };
@@ -45,6 +49,7 @@ const feeds = {
 async function load(path) {
   const feed = feeds[path];
   const turn = (feed.turn = {});
+  const start = performance.now();
   clearTimeout(feed.timer);
   try {
     const asked = feed.asks();
@@ -59,7 +64,9 @@ async function load(path) {
   offer("client", gather("clients"));
   refresh("problems", (problems) => fill("problems", ...problems.map((problem) => el("p", "problem", problem))), gather("problems"));
   showLive();
-  feed.timer = setTimeout(() => paused || document.hidden || load(path), feed.every);
+  // A long history is slow to sum up, and must not keep the machine busy.
+  const rest = path === "overview" ? Math.min(10 * (performance.now() - start), 10000) : 0;
+  feed.timer = setTimeout(() => paused || document.hidden || load(path), Math.max(feed.every, rest));
 }
 
 function showLive() {
