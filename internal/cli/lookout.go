@@ -248,9 +248,9 @@ func (l *lookout) Catalog(ctx context.Context) dashboard.Catalog {
 		for _, trouble := range troubles(reports) {
 			c.Problems = append(c.Problems, "Some calls are missing: "+trouble)
 		}
-		if unread != nil {
-			c.Problems = append(c.Problems, "Some servers may be missing: "+unread.Error())
-		}
+	}
+	if unread != nil && !errors.Is(unread, redis.ErrAway) { // which the trial write names
+		c.Problems = append(c.Problems, "The states may be wrong: "+unread.Error())
 	}
 	host, _ := l.app.host() // without one, paths stay long
 	var setUps []clients.SetUp
@@ -282,7 +282,7 @@ func (p *post) tools() (tools []dashboard.Tool) {
 	for _, t := range p.gateway.Tools().Tools {
 		tools = append(tools, dashboard.Tool{
 			Name: t.Name, Server: t.Server, Description: str.ClipChars(t.Description, shownDescription),
-			Tokens: t.Chars() / usage.CharsPerToken, SentTokens: t.Chars() / usage.CharsPerToken, Client: string(p.Client), Original: t.Original,
+			Tokens: t.Chars() / usage.CharsPerToken, SentTokens: t.SentChars() / usage.CharsPerToken, Client: string(p.Client), Original: t.Original,
 			Pinned: p.Config.Expose == string(discovery.All) || listed[t.Server] || pinned.Has(t),
 			Denied: roles.Configured() && p.Config.DefaultRole != "" && !role.Has(t),
 		})

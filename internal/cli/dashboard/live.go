@@ -27,12 +27,13 @@ type status struct {
 type labelled struct {
 	roster.Server
 	Label string `json:"label"`
+	Sent  int    `json:"sent_tokens,omitempty"`
 }
 
 func newStatus(c Catalog) status {
 	s := status{Configs: c.Configs, Held: c.Held, SearchesIn: c.SearchesIn, Problems: c.Problems}
 	for _, server := range c.Servers {
-		s.Servers = append(s.Servers, labelled{server, server.Label})
+		s.Servers = append(s.Servers, labelled{server, server.Label, server.SentTokens})
 	}
 	// Those that work keep their places as they start and stop, so that the page stays still.
 	rank := map[health.State]int{health.Failing: -2, health.NeedsLogin: -1, health.Unknown: 1, health.Disabled: 2}

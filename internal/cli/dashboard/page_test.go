@@ -52,10 +52,10 @@ func busy(t *testing.T) fixed {
 	}
 	for ago := range 21 {
 		if ago == 1 {
-			add(ago, usage.SchemasWith, "gemini", 80_000)
+			add(ago, usage.ResultsWith, "gemini", 20_000)
 			continue
 		}
-		add(ago, usage.SchemasWithout, "gemini", 200_000)
+		add(ago, usage.ResultsWithout, "gemini", 50_000)
 		add(ago, usage.ResultsWithout, "codex", ago%4*9000)
 		add(ago, usage.PagesWithout, "codex", ago%3*7000)
 		add(ago, usage.Calls, fmt.Sprint("github__tool_", ago%3), ago)
@@ -158,7 +158,7 @@ func TestPageInChromium(t *testing.T) {
 		b.press("ArrowLeft")
 		b.await("#readout", "−20,000 net")
 		want(`getComputedStyle(document.activeElement).outlineStyle`, "solid")
-		want(`document.querySelector(".chosen .discovery").getBBox().y >= document.querySelector(".zero").getBBox().y`, "true")
+		want(`document.querySelector(".chosen .results").getBBox().y >= document.querySelector(".zero").getBBox().y`, "true")
 		tabTo("#tool")
 		b.call("Input.insertText", params{"text": "inner"}, nil)
 		b.await("#calls", "from a script")
@@ -194,10 +194,10 @@ func TestPageInChromium(t *testing.T) {
 
 	step("loss", func() {
 		today := usage.DayOf(time.Now())
-		b.open(serve(fixed{counters: usage.Counters{{Day: today, Metric: usage.SchemasWithout, Name: "codex"}: 800, {Day: today, Metric: usage.SchemasWith, Name: "codex"}: 2000}}).URL, 1200, "light")
+		b.open(serve(fixed{counters: usage.Counters{{Day: today, Metric: usage.ResultsWithout, Name: "codex"}: 200, {Day: today, Metric: usage.ResultsWith, Name: "codex"}: 500}}).URL, 1200, "light")
 		b.await("#total .loss", "300 tokens lost")
 		b.await("#total", "150% more")
-		b.await("#baseline", usage.ClientNamed("codex").Baseline)
+		b.await("#baseline", usage.ClientNamed("codex").Schemas)
 		b.await("#parts .loss", "−300")
 	})
 

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/cli/clients"
 	"github.com/mcpack-dev/mcpack/internal/gateway"
 	"github.com/mcpack-dev/mcpack/internal/store/health"
+	"github.com/mcpack-dev/mcpack/internal/store/usage"
 )
 
 // A Server is one line of mcpack list.
@@ -29,6 +30,8 @@ type Server struct {
 	// Label names its set-up, and Listed says that its tools are known.
 	Label  string `json:"-"`
 	Listed bool   `json:"-"`
+	// SentTokens is the part of Tokens that a model gets, if that is known.
+	SentTokens int `json:"-"`
 }
 
 // Of returns a set-up's servers. infos are from a gateway on its config, if that loads.
@@ -38,6 +41,9 @@ func Of(u clients.SetUp, infos []gateway.ServerInfo, reports []health.Report) (a
 		s.State = health.Unknown
 		if i := slices.IndexFunc(infos, func(info gateway.ServerInfo) bool { return info.Name == s.Name }); i >= 0 && runs(entry) && entry.ClientOnly == "" {
 			s.Condition, s.Tools, s.Tokens, s.Listed = infos[i].Known, len(infos[i].Tools), infos[i].Tokens, infos[i].Listing != nil
+			for _, t := range infos[i].Tools {
+				s.SentTokens += t.SentChars() / usage.CharsPerToken
+			}
 		}
 		if entry.Off {
 			s.State = health.Disabled

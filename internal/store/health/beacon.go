@@ -83,7 +83,6 @@ func (b *Beacon) publish() {
 	}
 	if b.written = report; err != nil {
 		b.written = nil
-		_ = os.Remove(b.folder.path(b.id, ".json")) // it is no longer true
 		time.AfterFunc(retryDelay, b.Changed)
 		if !b.warned {
 			b.log.Warn("the servers' health cannot be recorded for now", "error", err)

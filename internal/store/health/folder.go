@@ -14,7 +14,7 @@ import (
 )
 
 // strayAge is when a lock with no report beside it is no longer about to get one.
-const strayAge = time.Hour
+const strayAge = 10 * time.Second
 
 // A Folder holds this machine's reports: ID.json, beside the ID.lock that its
 // gateway holds. They are not in the database, so that they can tell of its faults.
@@ -39,6 +39,10 @@ func (f Folder) claim(id string) (*flock.Flock, error) {
 }
 
 func (f Folder) write(id string, report []byte) error {
+	if safefile.Write(f.path(id, ".json"), report, safefile.Options{}) == nil {
+		return nil
+	}
+	_ = os.Remove(f.path(id, ".json")) // it is no longer true, and on a full disk it makes the room
 	return safefile.Write(f.path(id, ".json"), report, safefile.Options{})
 }
 
@@ -68,6 +72,8 @@ func (f Folder) reports() (all [][]byte, err error) {
 			f.remove(id)
 		} else if lockErr == nil && readErr == nil {
 			all = append(all, report)
+		} else if lockErr == nil {
+			err = errors.New("a running gateway cannot write its report, so its servers may show as idle; free some space in " + f.Dir)
 		}
 	}
 	return all, err

@@ -69,7 +69,7 @@ function showServers(servers) {
   byId("servers-summary").textContent = Object.keys(tones).filter(tally).map((how) => `${tally(how)} ${how}`).join(", ");
   if (!servers.length) return fill("servers", empty("No servers are behind mcpack yet. ", code("mcpack init"), " moves your client's servers there."));
   const row = (server) => {
-    const size = server.tools > 0 && `${count(server.tools, "tool")}, ${compact(server.tokens)} tokens`;
+    const size = server.tools > 0 && count(server.tools, "tool") + (server.sent_tokens ? `, ${compact(server.sent_tokens)} tokens` : "");
     const notes = [server.label, server.mode === "direct" ? "not behind mcpack" : size, server.host && `on ${server.host}`];
     return [[name(server.name), el("bdi", "why quiet", notes.filter(Boolean).join(" · "))], state(tones[server.state] ?? "off", server.state)];
   };
