@@ -4,19 +4,19 @@ import "encoding/json"
 
 // The definitions of pack and search_docs are listed in every conversation, so each word of them costs.
 const (
-	packOptions = `"query":{"type":"string","description":"Moves matching sections to the top; drops nothing"},` +
-		`"max_tokens":{"type":"integer","description":"Page size; 0 for all"},` +
-		`"offset":{"type":"integer","description":"A next_offset or outline offset; keep the other arguments"},` +
-		`"full":{"type":"boolean","description":"Keep menus, comments and all"},` +
-		`"links":{"type":"boolean","description":"false drops link targets"},` +
+	packOptions = `"query":{"type":"string","description":"Puts matching sections first"},` +
+		`"max_tokens":{"type":"integer","description":"0 for all"},` +
+		`"offset":{"type":"integer","description":"From next_offset or outline; keep other arguments"},` +
+		`"full":{"type":"boolean","description":"Keep menus and comments"},` +
+		`"links":{"type":"boolean","description":"false drops URLs"},` +
 		`"no_record":{"type":"boolean"}`
 
-	packTool = `{"name":"pack","description":"Read a web page, PDF, Office file, EPUB or notebook as compact Markdown. Long ones come in pages.",` +
-		`"inputSchema":{"type":"object","properties":{"source":{"type":"string","description":"http(s) URL or file path"},` +
+	packTool = `{"name":"pack","description":"Read a web page or file (PDF, Office, EPUB, notebook) as compact Markdown.",` +
+		`"inputSchema":{"type":"object","properties":{"source":{"type":"string"},` +
 		`"pages":{"type":"string","description":"Like 10-20"},` +
 		packOptions + `},"required":["source"]},"annotations":{"readOnlyHint":true,"openWorldHint":true}}`
 
-	searchDocsTool = `{"name":"search_docs","description":"Answer a question from a site (it follows links), folder or file, in a few passages.",` +
+	searchDocsTool = `{"name":"search_docs","description":"Answer a question from a site, folder or file.",` +
 		`"inputSchema":{"type":"object","properties":{"source":{"type":"string"},"query":{"type":"string"},` +
 		`"max_pages":{"type":"integer"},"max_tokens":{"type":"integer"}},"required":["source","query"]},"annotations":{"readOnlyHint":true}}`
 

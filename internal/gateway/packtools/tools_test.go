@@ -71,8 +71,8 @@ func call(t *testing.T, tools *Tools, name string, args object) gjson.Result {
 
 func TestDefinitions(t *testing.T) {
 	definitions := New(Config{}).Definitions()
-	if n := len(definitions[0]); n >= 850 {
-		t.Errorf("pack's definition has %d characters, and every conversation pays for them", n)
+	if n := len(definitions[0]) + len(definitions[1]); n > 1020 {
+		t.Errorf("the definitions of pack and search_docs have %d characters, and every conversation pays for them", n)
 	}
 	got, err := json.MarshalIndent(definitions, "", "  ")
 	if err != nil {
