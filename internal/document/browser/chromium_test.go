@@ -42,6 +42,16 @@ func addPublicAddress(t *testing.T) {
 	}
 }
 
+// useLoopbackForWebRTC puts a script in front of the browser. WebRTC would otherwise find no network here, and try nothing.
+func useLoopbackForWebRTC(t *testing.T) {
+	t.Helper()
+	dir, script := t.TempDir(), "#!/bin/sh\nexec '"+find()+"' --allow-loopback-in-peer-connection --use-fake-ui-for-media-stream \"$@\"\n"
+	if err := os.WriteFile(filepath.Join(dir, "google-chrome"), []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+}
+
 func serveAt(t *testing.T, ip string, handler http.Handler) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", ip+":0")
@@ -149,7 +159,7 @@ func pages(w http.ResponseWriter, r *http.Request) {
 	case "/shadow":
 		script(`out.attachShadow({mode: "open"}).innerHTML = "<b>in the " + "shadow</b>"; out.textContent = ""`)
 	case "/restless":
-		script(`let n = 0; setInterval(() => out.textContent = "tick " + n++, 50)`)
+		script(`let n = 0; Object.defineProperty(document.body, "innerText", {get: () => out.textContent = "tick " + n++})`)
 	case "/cookie":
 		script(`out.textContent = "had [" + document.cookie + (localStorage.a ?? "") + "]"; document.cookie = "a=1"; localStorage.a = 1`)
 	default:
@@ -192,6 +202,7 @@ func TestChromium(t *testing.T) {
 	if err := os.WriteFile(secret, []byte("PRIVATE"), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	useLoopbackForWebRTC(t)
 	t.Setenv("TMPDIR", temp)
 	public, local := serveAt(t, publicIP.String(), http.HandlerFunc(pages)), serveAt(t, "127.0.0.1", http.HandlerFunc(pages))
 	b := &Browser{WithoutSandbox: true}

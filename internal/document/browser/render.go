@@ -29,7 +29,7 @@ const (
 	// for the network that is busyTime, and while it shows next to nothing, emptyTime.
 	quietTime, busyTime, emptyTime = 800 * time.Millisecond, 4 * time.Second, 6 * time.Second
 	// settleLimit is when a page is taken as it is, and pageLimit when one that does not answer is given up.
-	settleLimit, pageLimit = 12 * time.Second, 22 * time.Second
+	settleLimit, pageLimit = 12 * time.Second, 30 * time.Second
 )
 
 //go:embed page.js

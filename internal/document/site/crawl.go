@@ -183,7 +183,7 @@ func nameOf(u *url.URL) string {
 	if isRouted("#" + u.Fragment) {
 		name.Fragment = u.Fragment
 	}
-	return name.String()
+	return netguard.Redact(name.String())
 }
 
 func (c *crawl) fetch(ctx context.Context, u *url.URL) (*fetch.Resource, error) {

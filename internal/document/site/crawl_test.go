@@ -6,13 +6,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/shelf"
 )
 
@@ -133,13 +133,14 @@ func TestStaysWhereItMay(t *testing.T) {
 	elsewhere := serve(t, map[string]string{"/": html(fact)}, nil)
 	s := serve(t, map[string]string{
 		"/robots.txt": "User-agent: *\nDisallow: /private", "/private/a": html(fact), "/private/b": html(fact),
-		"/":        html("Welcome.", "/private/a Refresh token", elsewhere.url+" Refresh token", "/out Refresh token", "/in Refresh token", "/forward Token", "file:///notes.md Token"),
+		"/": html("Welcome.", "/private/a Refresh token", elsewhere.url+" Refresh token", "/out Refresh token", "/in Refresh token", "/forward Token", "file:///notes.md Token") +
+			`<a rel="nofollow" href="/revoke">Expire the refresh token</a>`,
 		"/forward": `<html><meta http-equiv="refresh" content="0; url=` + elsewhere.url + `">`,
 	}, func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, map[string]string{"/out": elsewhere.url, "/in": "/private/b", "/sitemap.xml": elsewhere.url + "/robots.txt"}[r.URL.Path], http.StatusFound)
 	})
 	expect(t, ask(t, s.url, question, Options{}), "!90 days", "1 page that robots.txt forbids", "Could not read: ", "redirects off the site")
-	if paths := s.asked(); len(elsewhere.asked()) > 0 || slices.Contains(paths, "/private/a") || slices.Contains(paths, "/private/b") {
+	if paths := s.asked(); len(elsewhere.asked()) > 0 || str.ContainsAny(fmt.Sprint(paths), "/private", "/revoke") {
 		t.Errorf("it left the site, or fetched %v", paths)
 	}
 	if _, err := Search(t.Context(), s.url, question, Options{}); err == nil || len(s.asked()) > 0 {

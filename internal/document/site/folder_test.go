@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mcpack-dev/mcpack/internal/base/tokens"
@@ -64,6 +65,14 @@ func TestBadInput(t *testing.T) {
 	expect(t, ask(t, dir, "a", Options{MaxTokens: 5}), "error: max_tokens")
 	expect(t, ask(t, dir, "logo", Options{}), "error: ", "nothing that can be searched", "data.bin")
 	expect(t, ask(t, filepath.Join(dir, "gone"), "logo", Options{}), "error: no such file")
+}
+
+func TestTimeLimitLeavesTheRestForLater(t *testing.T) {
+	dir := writeFiles(t, t.TempDir(), map[string]string{"a.md": "The port is 8080."})
+	synctest.Test(t, func(t *testing.T) {
+		opts := Options{TimeLimit: time.Second, CheckFile: func(string) error { time.Sleep(time.Minute); return nil }}
+		expect(t, ask(t, dir, "port", opts), "No match", "Time ran out with 1 file unread")
+	})
 }
 
 func TestReplyKeepsItsBudget(t *testing.T) {

@@ -49,7 +49,7 @@ func linksOf(doc document.Result, base *url.URL) (links []link) {
 				base = u
 			}
 		case atom.A, atom.Area:
-			if ref := tree.Attr(n, "href"); !strings.HasPrefix(ref, "#") || isRouted(ref) {
+			if ref := tree.Attr(n, "href"); (!strings.HasPrefix(ref, "#") || isRouted(ref)) && !dom.HasWord(tree.Attr(n, "rel"), "nofollow") {
 				add(ref, textFrom(tree, n, tree.End(n))+" "+tree.Attr(n, "title"), describe(tree, n))
 			}
 		case atom.Link:

@@ -61,7 +61,7 @@ func (t *Tools) folderRule(ctx context.Context) func(path string) error {
 
 func whyNotOpened(path string) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return errors.New("it is a folder; name a file in it")
+		return errors.New("it is a folder; name a file in it, or ask search_docs")
 	}
 	return errors.New("pack opens only HTML, Markdown, PDF, DOCX, XLSX, PPTX, EPUB and notebook files, and files under pack.allowDirs; " +
 		"add the folder there, save an old .doc, .xls or .ppt in today's format, or start a web address with https://")
