@@ -2,10 +2,11 @@
 // front pages, served on loopback, with a cold cache. They are in Debian 12's
 // git-doc, sqlite3-doc, python-django-doc, postgresql-doc-15, python3.11-doc and apache2-doc.
 //
-//	go run ./bench/docs [-root DIR] [-split tuning|held-out] [-modes folder,site] [-model]
+//	go run ./bench/docs [-root DIR] [-split tuning|held-out] [-modes folder,site] [-model] [-questions FILE]
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"flag"
@@ -46,7 +47,15 @@ func main() {
 	modes := flag.String("modes", "folder,site", "where to search from")
 	cache := flag.String("cache", "", "keep the folders' indexes in this `folder` (default: a temporary one)")
 	model := flag.Bool("model", false, "reorder with the installed embedding model")
+	own := flag.String("questions", "", "ask the questions in this `file`, whose first column is a folder under the root")
 	flag.Parse()
+	if *own != "" {
+		data, err := os.ReadFile(*own)
+		if err != nil {
+			log.Fatal(err)
+		}
+		table = string(data)
+	}
 	if *cache == "" {
 		dir, err := os.MkdirTemp("", "docs")
 		if err != nil {
@@ -83,7 +92,7 @@ func measure(mode, root string, asked []question, opts *pack.SearchOptions) {
 	var onTopic, answered, refused, spent int
 	var fetches atomic.Int64
 	for _, q := range asked {
-		source := filepath.Join(root, folders[q.manual])
+		source := filepath.Join(root, cmp.Or(folders[q.manual], q.manual))
 		server := httptest.NewServer(counting(os.DirFS(source), &fetches, len(q.answers) > 0))
 		if mode == "site" {
 			source = server.URL + "/"
