@@ -76,7 +76,7 @@ func TestAReadIsBoundedAndSaysWhatItLeftOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var m memory
 		m.add(0, `rare "<é>"`)
-		for range 400 {
+		for range 4 * maxDepth / batchSize {
 			m.add(0, slices.Repeat([]string{"common"}, batchSize)...)
 		}
 		m.batches = append(m.batches, Batch{ID: time.Now().UnixMicro(), Newest: time.Now().UnixMicro(), Count: 7, Body: []byte(`{"version":2,"calls":[{}]}`)})

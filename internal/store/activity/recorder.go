@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// flushDelay trades how soon a call can be seen against writes to the store.
-	flushDelay = 400 * time.Millisecond
+	// flushDelay trades how soon a call can be seen against writes to the store. While
+	// calls keep coming it is longer, since a write costs as much as dozens of them.
+	flushDelay, busyDelay = 400 * time.Millisecond, 900 * time.Millisecond
 	// retryDelay is the pause after a write that failed.
 	retryDelay = 2 * time.Second
 	// flushTimeout bounds a write. The last one has less, since clients kill a server that is slow to end.
@@ -94,8 +95,8 @@ func (r *Recorder) flush(ctx context.Context) {
 	switch r.timer = nil; {
 	case len(r.waiting) > 0:
 		r.schedule(retryDelay)
-	case len(r.calls) > 0:
-		r.schedule(flushDelay)
+	case len(r.calls) > 0 || len(calls) >= batchSize:
+		r.schedule(busyDelay)
 	default:
 		r.calls, r.spare = nil, nil
 	}

@@ -11,10 +11,10 @@ const client = () => byId("client").value;
 let paused = false;
 
 // Each feed is asked for again some time after its last answer. A gateway writes
-// its calls within 0.4 s, so they are here within about a second.
+// its calls within a second, so they are here within two.
 const feeds = {
   calls: {
-    every: 600,
+    every: 500,
     asks: () => ({ client: client(), tool: byId("tool").value.trim(), errors: byId("errors").checked }),
     show(page, asked) {
       refresh("calls", showCalls, page, asked);
