@@ -99,40 +99,44 @@ func (e *end) write(fd uintptr) (done bool) {
 }
 
 // Standard puts a process's standard streams in non-blocking mode, if they are
-// pipes or sockets, until the returned function is called.
+// pipes or sockets, until the returned function ends their use.
 func Standard(in io.Reader, out io.Writer) (io.Reader, io.Writer, func()) {
-	var changed []int
-	if f := unblock(in, &changed); f != nil {
-		in = NewReader(f)
+	ownIn, restoreIn := unblock(in)
+	if ownIn != nil {
+		in = NewReader(ownIn)
 	}
-	if f := unblock(out, &changed); f != nil {
-		out = NewWriter(f)
+	ownOut, restoreOut := unblock(out)
+	if ownOut != nil {
+		out = NewWriter(ownOut)
 	}
 	return in, out, func() {
-		for _, fd := range changed {
-			_ = unix.SetNonblock(fd, false) // the process is ending
-		}
+		// Both are closed first, as they may be one socket. A raw call that blocks
+		// would hold up the garbage collector, and with it the whole process.
+		_, _ = ownIn.Close(), ownOut.Close() // a nil file only reports that it is
+		restoreIn()
+		restoreOut()
 	}
 }
 
 // unblock returns a second handle on a stream, or nil if it is to be left alone.
 // The mode is shared by all who hold a pipe, so standard error's is never changed.
-func unblock(stream any, changed *[]int) *os.File {
+func unblock(stream any) (own *os.File, restore func()) {
 	f, isFile := stream.(*os.File)
 	if !isFile {
-		return nil
+		return nil, func() {}
 	}
 	info, err := f.Stat()
 	logs, _ := os.Stderr.Stat()
 	if err != nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 || os.SameFile(info, logs) {
-		return nil
+		return nil, func() {}
 	}
-	fd, err := unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	original := f.Fd()
+	fd, err := unix.FcntlInt(original, unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
-		return nil
+		return nil, func() {}
 	}
-	if unix.SetNonblock(fd, true) == nil {
-		*changed = append(*changed, fd)
+	_ = unix.SetNonblock(fd, true) // if it fails, the handle is used as any blocking file
+	return os.NewFile(uintptr(fd), f.Name()), func() {
+		_ = unix.SetNonblock(int(original), false) // the process is ending
 	}
-	return os.NewFile(uintptr(fd), f.Name())
 }
