@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
 	"github.com/mcpack-dev/mcpack/internal/discovery/dense"
+	"github.com/mcpack-dev/mcpack/internal/discovery/relevance"
 	"github.com/mcpack-dev/mcpack/semantic"
 )
 
@@ -80,9 +81,10 @@ func TestDefaultModelFindsToolsByMeaning(t *testing.T) {
 			"how long should lasagna bake":      "",
 		} {
 			got := ""
-			hits, state := index.Fuse(t.Context(), snap, query, snap.Search(query, 100), 5)
-			if len(hits) > 0 {
-				got = snap.Tools[hits[0].Doc].Name
+			found := relevance.Rank(t.Context(), snap, index, query, 5)
+			state := found.State
+			if found.Fits {
+				got = snap.Tools[found.Hits[0].Doc].Name
 			}
 			if got != want || state != dense.Ready {
 				t.Errorf("%s: %q found %q in state %d, want %q", name, query, got, state, want)

@@ -13,7 +13,7 @@ import (
 const (
 	// The share of the best score that earns a schema rises from minShare to all
 	// of it as the reply's schemas grow to schemaBudget characters.
-	minShare     = 0.45
+	minShare     = 0.65
 	schemaBudget = 3000
 	// askedBudget bounds the schemas of tools that were named, or are the best for a step.
 	// Up to alwaysSent of them are sent however long they are.

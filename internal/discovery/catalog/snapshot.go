@@ -3,6 +3,7 @@ package catalog
 import (
 	"bytes"
 	"cmp"
+	_ "embed"
 	"slices"
 	"strings"
 	"sync"
@@ -17,11 +18,16 @@ type Snapshot struct {
 	// Tools is sorted by name. A [rank.Hit] refers to a position in it.
 	Tools []*Tool
 
-	servers   map[string]func() *Snapshot
+	servers   map[string]*server
 	names     func() *names
 	spellings func() *spellings
 	index     func() *rank.Index
 	forModel  func() *Snapshot
+}
+
+type server struct {
+	size  int
+	tools func() *Snapshot
 }
 
 // New makes a snapshot. Of tools that share a name, the first is kept.
@@ -29,11 +35,13 @@ func New(tools []*Tool) *Snapshot {
 	tools = slices.Clone(tools)
 	slices.SortStableFunc(tools, func(a, b *Tool) int { return cmp.Compare(a.Name, b.Name) })
 	s := &Snapshot{Tools: slices.CompactFunc(tools, func(a, b *Tool) bool { return a.Name == b.Name })}
-	s.servers = map[string]func() *Snapshot{}
+	s.servers = map[string]*server{}
 	for _, t := range s.Tools {
 		if !s.HasServer(t.Server) {
-			s.servers[t.Server] = sync.OnceValue(func() *Snapshot { return s.Filter(func(other *Tool) bool { return other.Server == t.Server }) })
+			own := func(other *Tool) bool { return other.Server == t.Server }
+			s.servers[t.Server] = &server{tools: sync.OnceValue(func() *Snapshot { return s.Filter(own) })}
 		}
+		s.servers[t.Server].size++
 	}
 	s.names = sync.OnceValue(func() *names { return newNames(s.Tools) })
 	s.spellings = sync.OnceValue(func() *spellings { return newSpellings(s.Tools, s.names().listed) })
@@ -73,16 +81,22 @@ func (s *Snapshot) OfServer(name string) *Snapshot {
 	if !s.HasServer(name) {
 		return New(nil)
 	}
-	return s.servers[name]()
+	return s.servers[name].tools()
 }
+
+// ServerSize returns how many tools a server has here, which must be some.
+func (s *Snapshot) ServerSize(name string) int { return s.servers[name].size }
 
 // Search ranks the tools by keyword and returns the best limit.
 func (s *Snapshot) Search(query string, limit int) []rank.Hit {
 	return s.index().Search(query, limit)
 }
 
-// Knows reports whether any tool uses a lower-case word, in some form.
-func (s *Snapshot) Knows(word string) bool { return s.index().Knows(word) }
+// Keywords returns the index behind [Snapshot.Search].
+func (s *Snapshot) Keywords() *rank.Index { return s.index() }
+
+// NameCoverage is the [rank.Field.Coverage] of a tool's name, which no other field has.
+const NameCoverage = 0.3
 
 // searchFields says what of a tool is indexed. A name says most about a tool;
 // descriptions range from a line to pages, so their length is marked down most.
@@ -90,7 +104,7 @@ var searchFields = []struct {
 	rank.Field
 	text func(*Tool) string
 }{
-	{rank.Field{Weight: 3, LengthNorm: 0.3, Coverage: 0.3}, func(t *Tool) string { return t.Original }},
+	{rank.Field{Weight: 3, LengthNorm: 0.3, Coverage: NameCoverage}, func(t *Tool) string { return t.Original }},
 	{rank.Field{Weight: 2}, func(t *Tool) string { return t.Server }},
 	{rank.Field{Weight: 1, LengthNorm: 0.5}, func(t *Tool) string { return t.Title }},
 	{rank.Field{Weight: 0.5, LengthNorm: 0.5}, (*Tool).Summary},
@@ -104,8 +118,15 @@ func (s *Snapshot) buildIndex() *rank.Index {
 	for i, f := range searchFields {
 		fields[i] = f.Field
 	}
-	return rank.New(fields, len(s.Tools), func(doc, field int) string { return searchFields[field].text(s.Tools[doc]) })
+	x := rank.New(fields, len(s.Tools), func(doc, field int) string { return searchFields[field].text(s.Tools[doc]) })
+	x.Thesaurus = thesaurus
+	return x
 }
+
+//go:embed lexicon.txt
+var lexicon string
+
+var thesaurus = sync.OnceValue(func() rank.Thesaurus { return rank.NewThesaurus(lexicon) })
 
 // paramText is what the arguments say of themselves. Tools that take a "method"
 // or an "action" name their abilities only here.

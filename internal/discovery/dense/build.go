@@ -145,9 +145,8 @@ func (x *Index) embedQuery(ctx context.Context, t *table, q query) ([][]float32,
 		var unknown []string
 		x.mu.Lock()
 		for _, word := range q.words[:min(len(q.words), maxMatchedWords)] {
-			if v := x.store.vector(word); v != nil {
-				vectors = append(vectors, v)
-			} else {
+			v := x.store.vector(word)
+			if vectors = append(vectors, v); v == nil {
 				unknown = append(unknown, word)
 			}
 		}
@@ -157,7 +156,11 @@ func (x *Index) embedQuery(ctx context.Context, t *table, q query) ([][]float32,
 			if err != nil {
 				return nil, err
 			}
-			vectors = append(vectors, more...)
+			for i := range vectors {
+				if vectors[i] == nil {
+					vectors[i], more = more[0], more[1:]
+				}
+			}
 		}
 	}
 	if slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) != t.width }) {

@@ -1,5 +1,5 @@
-// Package dense owns search by meaning: it embeds a catalogue in the background, and fuses
-// the similarity of query and tool with the keyword ranking. It runs no model itself.
+// Package dense owns search by meaning: it embeds a catalogue in the background, and tells
+// how like a query each tool is. It runs no model itself.
 package dense
 
 import (
@@ -8,12 +8,12 @@ import (
 	"log/slog"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 	"weak"
 
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
-	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
 
 // An Embedder turns text into vectors of one length. It must be safe for concurrent use.
@@ -96,32 +96,33 @@ func New(e Embedder, log *slog.Logger) *Index {
 	return x
 }
 
-// Fuse ranks the tools of snap, given their keyword hits; other snapshots have no bearing on
-// the result. It never waits for indexing: unless the state is Ready, it returns the keyword hits.
-// Ready with no hits means that no tool fits. Scores are positive, and a hit that scores 0.85
-// of the best is a close rival of it.
-func (x *Index) Fuse(ctx context.Context, snap *catalog.Snapshot, query string, keyword []rank.Hit, limit int) (hits []rank.Hit, state State) {
-	limit = max(limit, 0)
-	fallback := keyword[:min(limit, len(keyword))]
+// Compare returns how like a query the tools of snap are; other snapshots have no bearing on
+// that. related are tools' words for what the query says. It never waits for indexing, and returns
+// nil unless the state is Ready. It also does for a query that the embedder cannot read.
+func (x *Index) Compare(ctx context.Context, snap *catalog.Snapshot, query string, related []string) (*Likeness, State) {
 	if len(snap.Tools) == 0 {
 		return nil, Ready
 	}
 	t, state := x.table(snap)
 	if t == nil {
-		return fallback, state
+		return nil, state
 	}
 	q := x.parse(t, query)
 	if !t.scale.understands(q) {
-		return fallback, Ready
+		return nil, Ready
+	}
+	text := strings.TrimPrefix(q.text, frame)
+	if len(related) > 0 {
+		q.text += " (" + strings.Join(related, ", ") + ")"
 	}
 	vectors, err := x.embedQuery(ctx, t, q)
 	if ctx.Err() == nil { // a caller who gives up says nothing about the embedder
 		x.report(err)
 	}
 	if err != nil {
-		return fallback, Failed
+		return nil, Failed
 	}
-	return t.rank(q, vectors, keyword, limit), Ready
+	return &Likeness{Text: text, Words: q.words[:len(vectors)-1], table: t, cosines: t.cosines(vectors)}, Ready
 }
 
 func (x *Index) parse(t *table, text string) query {

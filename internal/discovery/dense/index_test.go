@@ -138,17 +138,27 @@ func wait(t testing.TB, x *Index, snap *catalog.Snapshot) {
 	}
 }
 
-func expect(t *testing.T, x *Index, snap *catalog.Snapshot, query string, wantState State, want ...string) []rank.Hit {
+// expect checks which tool is like the query, if any is.
+func expect(t *testing.T, x *Index, snap *catalog.Snapshot, query string, wantState State, want ...string) {
 	t.Helper()
-	hits, state := x.Fuse(t.Context(), snap, query, snap.Search(query, 100), 1)
+	likeness, state := x.Compare(t.Context(), snap, query, nil)
 	var names []string
-	for _, h := range hits {
-		names = append(names, snap.Tools[h.Doc].Name)
+	best := 0.5
+	for doc, score := range scores(likeness, snap) {
+		if score > best {
+			best, names = score, []string{snap.Tools[doc].Name}
+		}
 	}
 	if state != wantState || !slices.Equal(names, want) {
 		t.Errorf("%q: %v in state %d, want %v in state %d", query, names, state, want, wantState)
 	}
-	return hits
+}
+
+func scores(l *Likeness, snap *catalog.Snapshot) (all []float64) {
+	for doc := 0; l != nil && doc < len(snap.Tools); doc++ {
+		all = append(all, l.Tool(doc))
+	}
+	return all
 }
 
 func TestFindsByMeaningAtAnyScaleAndSize(t *testing.T) {
@@ -169,12 +179,21 @@ func TestFindsByMeaningAtAnyScaleAndSize(t *testing.T) {
 	}
 }
 
-func TestKeywordsBreakTiesAndScoresFallFromOne(t *testing.T) {
-	x, snap := newIndex(t, &fake{}, nil), usual(t, "zap_events: Clear a calendar.")
+func TestWordsAreMatchedInTheirOrder(t *testing.T) {
+	x, snap := newIndex(t, wordFake{&fake{}}, nil), snapshot(t, "create_refund: Name the author.")
 	wait(t, x, snap)
-	hits, _ := x.Fuse(t.Context(), snap, "clear my agenda", snap.Search("clear my agenda", 100), 5)
-	if len(hits) != 2 || snap.Tools[hits[0].Doc].Name != "zap_events" || hits[0].Score != 1 || hits[1].Score <= 0 || hits[1].Score >= 1 {
-		t.Errorf("hits %v", hits)
+	l, _ := x.Compare(t.Context(), snap, "pizza refund touched", nil) // the catalogue has only the second
+	anywhere, inName := l.Nearest(0)
+	if got := fmt.Sprintf("%v %.0f %.0f %.0f", l.Words, anywhere, inName, l.Unasked(0)); got != "[pizza refund touched] [0 1 1] [0 1 0] [0 1]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestRelatedWordsJoinTheQuery(t *testing.T) {
+	x, snap := newIndex(t, &fake{}, nil), snapshot(t, "create_refund: Refund a charge.")
+	wait(t, x, snap)
+	if l, _ := x.Compare(t.Context(), snap, "make amends", []string{"refund"}); l.Tool(0) < 0.5 || l.Text != "make amends" {
+		t.Errorf("%q has the likeness %v", l.Text, l.Tool(0))
 	}
 }
 
@@ -196,15 +215,15 @@ func TestTyposAreCorrectedButNotWords(t *testing.T) {
 func TestScriptThatTheEmbedderCannotReadGoesByKeyword(t *testing.T) {
 	x, snap := newIndex(t, &fake{}, nil), snapshot(t, "a: 删除文件", "b: 发送邮件")
 	wait(t, x, snap)
-	if hits := expect(t, x, snap, "发送邮件", Ready, "b"); !slices.Equal(hits, snap.Search("发送邮件", 1)) {
-		t.Errorf("hits %v are not the keyword hits", hits)
+	if l, state := x.Compare(t.Context(), snap, "发送邮件", nil); l != nil || state != Ready {
+		t.Errorf("got %v in state %d", l, state)
 	}
 }
 
-func TestKeywordsAnswerWhileBuilding(t *testing.T) {
+func TestNothingWaitsWhileBuilding(t *testing.T) {
 	f := &fake{gate: make(chan struct{})}
 	x, snap := newIndex(t, f, nil), usual(t)
-	expect(t, x, snap, "refund", Building, "create_refund")
+	expect(t, x, snap, "refund", Building)
 	expect(t, x, snap, "recompense", Building)
 	close(f.gate)
 	wait(t, x, snap)
@@ -222,8 +241,9 @@ func TestSnapshotsShareVectorsAndNothingElse(t *testing.T) {
 	alone := newIndex(t, wordFake{&fake{}}, nil)
 	wait(t, alone, role)
 	for _, query := range []string{"recompense the author", "pizaz agenda"} {
-		got, _ := x.Fuse(t.Context(), role, query, nil, 5)
-		if want, _ := alone.Fuse(t.Context(), role, query, nil, 5); len(want) == 0 || !slices.Equal(got, want) {
+		beside, _ := x.Compare(t.Context(), role, query, nil)
+		without, _ := alone.Compare(t.Context(), role, query, nil)
+		if got, want := scores(beside, role), scores(without, role); len(want) == 0 || !slices.Equal(got, want) {
 			t.Errorf("%q: %v beside hidden tools, %v without", query, got, want)
 		}
 	}
@@ -253,10 +273,10 @@ func TestFailureWarnsOnceAndIsRetried(t *testing.T) {
 				x, snap := newIndex(t, f, slog.New(slog.NewTextHandler(&log, nil))), usual(t)
 				for round := 1; round <= 2; round++ { // while indexing, then for a query
 					for range 3 {
-						x.Fuse(t.Context(), snap, "refund", nil, 1)
+						x.Compare(t.Context(), snap, "refund", nil)
 						synctest.Wait()
 						calls := f.calls
-						expect(t, x, snap, "refund", Failed, "create_refund")
+						expect(t, x, snap, "refund", Failed)
 						if synctest.Wait(); f.calls != calls || x.Wait(t.Context(), snap) == nil {
 							t.Error("the embedder was not left to rest")
 						}
@@ -280,7 +300,7 @@ func TestCallerWhoGivesUpIsNoFailure(t *testing.T) {
 	wait(t, x, snap)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	x.Fuse(ctx, snap, "recompense", nil, 1)
+	x.Compare(ctx, snap, "recompense", nil)
 	expect(t, x, snap, "recompense", Ready, "create_refund")
 }
 
@@ -288,7 +308,7 @@ func TestCloseStopsABuild(t *testing.T) {
 	x, snap := New(&fake{gate: make(chan struct{})}, nil), usual(t)
 	x.Warm(snap)
 	x.Close()
-	expect(t, x, snap, "refund", Failed, "create_refund")
+	expect(t, x, snap, "refund", Failed)
 	if err := x.Wait(t.Context(), snap); !errors.Is(err, ErrClosed) {
 		t.Errorf("error %v", err)
 	}
@@ -322,7 +342,7 @@ func TestDescribe(t *testing.T) {
 	}
 	tool.Server = "my-redis"
 	want := [views]string{
-		"Tool: cache: my redis get value: Get a value. Fails if it is absent. (key name)",
+		"Tool: my redis get value: Get a value. Fails if it is absent. (key name)",
 		"Get a value.", "my redis get value", "my redis: cache",
 	}
 	if got := describe(tool, productKind("my redis")); got != want {

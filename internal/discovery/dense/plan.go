@@ -2,11 +2,13 @@ package dense
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/mcpack-dev/mcpack/internal/base/rawjson"
 	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/discovery/catalog"
+	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
 
 // Bounds on what is read of a tool. More text takes longer to embed, and blurs its vector.
@@ -23,10 +25,10 @@ const frame = "Tool: "
 
 // A tool is embedded in several views, since a long text hides its name and a short one its uses.
 const (
-	wholeView    = iota // kind of product, name, description and arguments
+	wholeView    = iota // name, description and arguments
 	sentenceView        // the first sentence
 	nameView
-	serverView
+	serverView // its name and kind of product
 	views
 )
 
@@ -42,6 +44,7 @@ type plan struct {
 type toolTexts struct {
 	views [views]int32
 	words []int32
+	name  []int32 // the words of its name, but for its server's
 }
 
 func newPlan(snap *catalog.Snapshot, withWords bool) *plan {
@@ -68,10 +71,14 @@ func newPlan(snap *catalog.Snapshot, withWords bool) *plan {
 			p.tools[i].views[view] = position(text)
 		}
 		if withWords {
-			for _, word := range contentWords(texts[wholeView]+" "+tool.Description+" "+argumentText(tool), maxToolWords) {
+			name, server := rank.Words(tool.Original), rank.Words(tool.Server)
+			for _, word := range contentWords(kinds[tool.Server]+" "+texts[wholeView]+" "+tool.Description+" "+argumentText(tool), maxToolWords) {
 				at := position(word)
 				p.tools[i].words = append(p.tools[i].words, at)
 				p.vocabulary[p.texts[at]]++
+				if slices.Contains(name, word) && !slices.Contains(server, word) {
+					p.tools[i].name = append(p.tools[i].name, at)
+				}
 			}
 		}
 	}
@@ -96,7 +103,7 @@ func describe(t *catalog.Tool, kind string) (texts [views]string) {
 	sentence := cmp.Or(firstSentence(description), name)
 	label := cmp.Or(server, sentence) // the library and the built-in tools have no server
 	if kind != "" {
-		whole, label = kind+": "+whole, label+": "+kind
+		label += ": " + kind
 	}
 	texts[wholeView] = frame + whole
 	texts[sentenceView] = sentence

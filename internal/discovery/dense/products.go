@@ -1,6 +1,9 @@
 package dense
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // products says what kind of thing well-known products are. Their tools take that for granted
 // ("Get value by key from Redis"), and a small model has not heard of most of them.
@@ -52,7 +55,7 @@ error and crash tracking: sentry rollbar bugsnag raygun crashlytics
 on-call and incidents: pagerduty opsgenie incidentio rootly
 container cluster: kubernetes k8s kubectl openshift helm argocd
 containers: docker podman
-cloud infrastructure: aws azure gcp gcloud digitalocean terraform pulumi ansible
+cloud infrastructure: aws azure gcp gcloud digitalocean terraform pulumi ansible ec2
 web hosting and deployment: vercel netlify heroku railway flyio
 DNS and web hosting: cloudflare
 sign-in and user accounts: auth0 okta keycloak clerk
@@ -70,11 +73,26 @@ graphic design: figma canva penpot
 diagrams and whiteboards: miro excalidraw drawio mermaid
 data visualization: chart charts echarts
 3D scenes and games: blender unity unreal godot
-music: spotify
+music: spotify soundcloud
+video: youtube vimeo twitch
+social network: twitter instagram facebook linkedin reddit tiktok bluesky mastodon pinterest
+electronic signatures: docusign
+forms and surveys: typeform surveymonkey
 speech and voices: elevenlabs
 smart home: homeassistant
 workflow automation: zapier n8n
 `
+
+var kindOfProduct = sync.OnceValue(func() map[string]string {
+	kinds := map[string]string{}
+	for line := range strings.Lines(products) {
+		kind, names, _ := strings.Cut(line, ":")
+		for name := range strings.FieldsSeq(names) {
+			kinds[name] = kind
+		}
+	}
+	return kinds
+})
 
 // productKind returns the kind of the product that a server's name mentions, or "". It tries
 // two words before one, so that "azure devops" is not taken for "azure".
@@ -82,16 +100,21 @@ func productKind(server string) string {
 	parts := strings.Fields(server)
 	for _, size := range []int{2, 1} {
 		for i := 0; i+size <= len(parts); i++ {
-			name := strings.Join(parts[i:i+size], "")
-			for line := range strings.Lines(products) {
-				kind, names, _ := strings.Cut(line, ":")
-				for known := range strings.FieldsSeq(names) {
-					if known == name {
-						return kind
-					}
-				}
+			if kind := kindOfProduct()[strings.Join(parts[i:i+size], "")]; kind != "" {
+				return kind
 			}
 		}
 	}
 	return ""
+}
+
+// Names of products that are also plain words. A request that has one may mean either.
+const (
+	plainWords    = " calendar maps memory chart charts sheets filesystem fs monday resend "
+	doubtfulWords = " linear shortcut notion slack zoom outlook excel square sanity neon convex chroma amplitude unleash honeycomb helm railway clerk brave perplexity mermaid blender unity unreal coda stripe gusto rippling paddle intercom obsidian tableau looker superset snowflake travis sentry "
+)
+
+// IsProduct reports whether a lower-case word, or two of them joined, names a well-known product, and whether it may be a plain word too.
+func IsProduct(word string) (is, doubtful bool) {
+	return productKind(word) != "" && !strings.Contains(plainWords, " "+word+" "), strings.Contains(doubtfulWords, " "+word+" ")
 }

@@ -47,7 +47,7 @@ func isForeign(text string, tools *catalog.Snapshot) bool {
 			case len(word) > 1 && (rank.IsFiller(word) || rank.IsVerb(word)):
 				english++
 			}
-			if tools.Knows(word) && !rank.IsFiller(word) && len(word) > 1 {
+			if tools.Keywords().Knows(word) && !rank.IsFiller(word) && len(word) > 1 {
 				known++
 			} else if !rank.IsFiller(word) && !rank.IsVerb(word) {
 				unknown++

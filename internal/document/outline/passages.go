@@ -124,7 +124,6 @@ func (c *cutter) add(offset int, raw, body string) {
 
 func (c *cutter) flush() {
 	if !isBlank(c.open.Body) {
-		c.open.Body = strings.Clone(c.open.Body) // as all that a passage holds is, or it would keep its whole page in memory
 		c.passages, c.goesOn = append(c.passages, c.open), true
 	}
 	c.open = Passage{}
@@ -133,7 +132,7 @@ func (c *cutter) flush() {
 func (c *cutter) fragmentAt(offset int) string {
 	for last := -1; len(c.places) > 0 && c.places[0].Offset <= offset; c.places = c.places[1:] {
 		if p := c.places[0]; !p.Minor && p.Offset != last {
-			c.fragment, last = strings.Clone(p.Name), p.Offset
+			c.fragment, last = p.Name, p.Offset
 		}
 	}
 	if c.fragment != "" || !hasLines(c.format) || offset <= 0 {
@@ -233,5 +232,5 @@ func label(markdown string) string {
 	for _, mark := range []string{"**", "`", `\`} {
 		text = strings.ReplaceAll(text, mark, "")
 	}
-	return strings.Clone(str.Clip(text, labelBytes))
+	return str.Clip(text, labelBytes)
 }

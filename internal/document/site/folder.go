@@ -1,7 +1,6 @@
 package site
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +22,7 @@ import (
 )
 
 // A folder past these limits is refused: its index would not fit in memory.
-const maxFiles, maxFolderBytes, maxPassages = 200_000, 4 << 30, 1_000_000
+const maxFiles, maxFolderBytes = 200_000, 4 << 30
 
 // errLate marks a file that the time limit left unread.
 var errLate = errors.New("out of time")
@@ -45,12 +44,12 @@ func readFile(ctx context.Context, name string, opts Options) (*corpus, error) {
 		return nil, err
 	}
 	var failure error
-	c, err := indexed(resolved, []page{{Name: filepath.Base(resolved), Stamp: stamp(info)}}, opts, func(p page) (page, error) {
+	c := indexed(resolved, []page{{Name: filepath.Base(resolved), Stamp: stamp(resolved, info)}}, opts, func(p page) (page, error) {
 		p, failure = readPage(ctx, resolved, p, opts)
 		return p, failure
 	})
-	if err := cmp.Or(failure, err); err != nil {
-		return c, err
+	if failure != nil {
+		return c, failure
 	}
 	c.address = func(string) string { return name }
 	c.notes = append([]string{"Searched the whole file."}, problems(c.pages)...)
@@ -72,7 +71,7 @@ func readFolder(ctx context.Context, name string, opts Options) (*corpus, error)
 	if err := w.enter(ctx, root, "", gitignore.Above(root)); err != nil {
 		return nil, err
 	}
-	c, err := indexed(root, w.files, opts, func(p page) (page, error) {
+	c := indexed(root, w.files, opts, func(p page) (page, error) {
 		if ctx.Err() != nil {
 			return p, errLate
 		}
@@ -86,20 +85,12 @@ func readFolder(ctx context.Context, name string, opts Options) (*corpus, error)
 		}
 		return p, err
 	})
-	if err != nil {
-		return nil, err
-	}
 	c.address = func(page string) string { return filepath.Join(name, filepath.FromSlash(page)) }
 	c.notes = w.report(c.pages)
 	if c.size() == 0 && ctx.Err() == nil {
 		return c, refuse("%s", strings.Join(append([]string{name + " has nothing that can be searched; name a folder of documents."}, c.notes[1:]...), " "))
 	}
 	return c, nil
-}
-
-// stamp includes, where it is known, the time of the last change of any kind, which a copy that keeps times cannot set back.
-func stamp(info fs.FileInfo) string {
-	return fmt.Sprintf("%x %x %x", info.Size(), info.ModTime().UnixNano(), changedAt(info))
 }
 
 // readPage fills in p from its file. It sets p.Problem if the fault is in the file's content.
@@ -159,7 +150,7 @@ func (w *walk) visit(ctx context.Context, file, name string, entry fs.DirEntry, 
 		w.hidden++
 	case (entry.Type().IsRegular() || w.permits(w.opts.CheckFolder, filepath.Dir(file))) && w.permits(w.opts.CheckFile, file):
 		w.entered[file] = true
-		w.files, w.bytes = append(w.files, page{Name: name, Stamp: stamp(info)}), w.bytes+min(info.Size(), fetch.MaxFile)
+		w.files, w.bytes = append(w.files, page{Name: name, Stamp: stamp(file, info)}), w.bytes+min(info.Size(), fetch.MaxFile)
 	}
 	return nil
 }
@@ -249,27 +240,15 @@ func count(n int, noun string) string {
 }
 
 // readAll fills in the pages at the given positions. One that fails gets a problem, and no stamp, so that it is tried again.
-func readAll(pages []page, positions []int, read func(page) (page, error)) error {
-	var passages atomic.Int64
-	for _, p := range pages {
-		passages.Add(int64(p.Count))
-	}
+func readAll(pages []page, positions []int, read func(page) (page, error)) {
 	inParallel(len(positions), runtime.GOMAXPROCS(0), func(n int) {
 		i := positions[n]
-		if passages.Load() > maxPassages {
-			return
-		}
 		p, err := guarded(func() (page, error) { return read(pages[i]) })
 		if err != nil {
 			p = page{Name: pages[i].Name, Problem: err.Error()}
 		}
-		passages.Add(int64(p.Count - pages[i].Count))
 		pages[i] = p
 	})
-	if passages.Load() > maxPassages {
-		return refuse("there is too much text to search: over %d passages; name a part of it", maxPassages)
-	}
-	return nil
 }
 
 func inParallel(count, atOnce int, do func(i int)) {

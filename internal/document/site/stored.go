@@ -39,18 +39,15 @@ type header struct {
 var errDamaged = errors.New("the cached index is damaged; delete the cache's folder \"documents\"")
 
 // indexed returns the corpus of the files that are wanted. It reads only those that the stored index lacks, or has with another stamp.
-func indexed(root string, wanted []page, opts Options, read func(page) (page, error)) (*corpus, error) {
+func indexed(root string, wanted []page, opts Options, read func(page) (page, error)) *corpus {
 	key := []string{indexFormat, buildVersion(), root, strconv.FormatBool(opts.CheckFile == nil)}
 	old := openStored(opts.Shelf.Open(key...), func() { opts.Shelf.Remove(key...) })
 	if old == nil {
 		old = &stored{corpus: &corpus{close: func() {}}}
 	}
-	if err := readAll(wanted, adopt(wanted, old.pages), read); err != nil {
-		old.close()
-		return nil, err
-	}
+	readAll(wanted, adopt(wanted, old.pages), read)
 	if len(old.pages) > 0 && slices.EqualFunc(old.pages, wanted, func(a, b page) bool { return a.Name == b.Name && a.Stamp == b.Stamp && a.Problem == b.Problem }) {
-		return old.corpus, nil
+		return old.corpus
 	}
 	old.load()
 	old.close()
@@ -64,14 +61,12 @@ func indexed(root string, wanted []page, opts Options, read func(page) (page, er
 			unloaded = append(unloaded, i)
 		}
 	}
-	if err := readAll(wanted, unloaded, read); err != nil {
-		return nil, err
-	}
+	readAll(wanted, unloaded, read)
 	c, words := newCorpus(wanted)
 	if opts.Shelf != nil && c.size() > 0 {
 		opts.Shelf.Put(encode(wanted, words), key...)
 	}
-	return c, nil
+	return c
 }
 
 // adopt takes over the known pages whose files have not changed, and returns the positions of the others.
@@ -109,41 +104,24 @@ func buildVersion() string {
 }
 
 func encode(pages []page, words *rank.Index) []byte {
-	const overhead = 40 // of a passage as JSON, beside its texts
 	var part [parts][]byte
+	var lines []byte
+	for _, p := range pages {
+		for _, piece := range p.passages {
+			part[partOffsets] = binary.LittleEndian.AppendUint64(part[partOffsets], uint64(len(lines)))
+			line, _ := rawjson.Encode(piece) // it holds only strings and numbers
+			lines = append(binary.LittleEndian.AppendUint32(lines, crc32.ChecksumIEEE(line)), line...)
+		}
+	}
+	part[partOffsets] = binary.LittleEndian.AppendUint64(part[partOffsets], uint64(len(lines)))
 	part[partPages], _ = json.Marshal(pages)
 	part[partVocabulary], part[partPostings] = words.Encode()
-	count, size := 0, 0
-	for _, p := range pages {
-		for _, piece := range p.passages {
-			count, size = count+1, size+overhead+len(piece.Body)+len(piece.Body)/8+len(piece.Lead)+len(piece.Term)+len(piece.Fragment)
-			for _, heading := range piece.Headings {
-				size += len(heading)
-			}
-		}
-	}
-	// The passages are most of it, so they are written in place, and what goes before them last.
-	start := binary.Size(header{}) + len(part[partPages]) + len(part[partVocabulary]) + len(part[partPostings]) + 8*(count+1)
-	all := make([]byte, start, start+size)
-	mark := func() {
-		part[partOffsets] = binary.LittleEndian.AppendUint64(part[partOffsets], uint64(len(all)-start))
-	}
-	for _, p := range pages {
-		for _, piece := range p.passages {
-			mark()
-			line, _ := rawjson.Encode(piece) // it holds only strings and numbers
-			all = append(binary.LittleEndian.AppendUint32(all, crc32.ChecksumIEEE(line)), line...)
-		}
-	}
-	mark()
 	var h header
-	at := binary.Size(h)
 	for i, data := range part {
 		h.Sizes[i], h.Sum = uint32(len(data)), crc32.Update(h.Sum, crc32.IEEETable, data)
-		at += copy(all[at:], data)
 	}
-	_, _ = binary.Encode(all, binary.LittleEndian, h) // it has its room
-	return all
+	head, _ := binary.Append(nil, binary.LittleEndian, h)
+	return slices.Concat(head, part[partPages], part[partVocabulary], part[partPostings], part[partOffsets], lines)
 }
 
 // stored is a corpus whose passages are on disk.

@@ -76,10 +76,7 @@ var manualThesaurus = sync.OnceValue(func() map[string][]equivalent {
 	table := map[string][]equivalent{}
 	addGroups(table, abbreviations, abbreviationWeight)
 	addGroups(table, manualSynonyms, manualWeight)
-	for line := range strings.Lines(strings.TrimSpace(manualTerms)) {
-		from, to, _ := strings.Cut(line, ":")
-		link(table, phrases(from), phrases(to), manualWeight)
-	}
+	addLeads(table, manualTerms, manualWeight)
 	return table
 })
 

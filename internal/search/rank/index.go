@@ -47,6 +47,9 @@ type term struct {
 
 // An Index is immutable and safe for concurrent use.
 type Index struct {
+	// Thesaurus, if set before the first search, replaces the usual one.
+	Thesaurus func() Thesaurus
+
 	size  int
 	terms []term
 	stems map[string]int32 // stem to term

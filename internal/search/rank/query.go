@@ -12,6 +12,7 @@ const (
 	actWeight          = 0.8
 	synonymWeight      = 0.6
 	typoWeight         = 0.7
+	lexiconWeight      = 0.5
 	prefixWeight       = 0.6
 	relativeWeight     = 0.5
 	extraWeight        = 0.4
@@ -69,12 +70,12 @@ func (x *Index) readings(w queryWord) concept {
 		weight = extraWeight
 	}
 	c := x.with(nil, w.stem, weight)
-	for _, e := range thesaurus()[w.stem] {
+	for _, e := range x.table()[w.stem] {
 		if len(e.stems) == 1 {
 			c = x.with(c, e.stems[0], e.weight)
 		}
 	}
-	if len(c) == 0 && w.kind == plain && !IsFiller(w.text) && thesaurus()[w.stem] == nil {
+	if len(c) == 0 && w.kind == plain && !IsFiller(w.text) && x.table()[w.stem] == nil {
 		c = x.guesses(w.text)
 	}
 	c = x.relatives(c, w)
@@ -103,7 +104,7 @@ func (x *Index) with(c concept, stem string, weight float32) concept {
 func (x *Index) phrases(words []queryWord, concepts []concept) (added []concept) {
 	for i, w := range words {
 		var spelled []concept
-		for _, e := range thesaurus()[w.stem] {
+		for _, e := range x.table()[w.stem] {
 			if len(e.stems) == 1 {
 				continue
 			}
@@ -123,9 +124,13 @@ func (x *Index) phrases(words []queryWord, concepts []concept) (added []concept)
 		if i+1 == len(words) || words[i+1].kind != extra {
 			joined = x.with(nil, stem(prev.text+w.text), abbreviationWeight)
 		}
-		for _, e := range thesaurus()[prev.stem+" "+w.stem] {
+		for _, e := range x.phraseAt(words, i) {
 			if len(e.stems) == 1 {
 				joined = x.with(joined, e.stems[0], e.weight)
+			} else if e.led {
+				for _, s := range e.stems {
+					joined = x.with(joined, s, e.weight)
+				}
 			}
 		}
 		for _, r := range joined {
@@ -138,6 +143,17 @@ func (x *Index) phrases(words []queryWord, concepts []concept) (added []concept)
 		}
 	}
 	return added
+}
+
+// phraseAt returns the equivalents of the phrases that end with words[i]. One filler may stand
+// within a phrase, as in "switch the branch".
+func (x *Index) phraseAt(words []queryWord, i int) []equivalent {
+	table, last := x.table(), " "+words[i].stem
+	found := table[words[i-1].stem+last]
+	if i > 1 && IsFiller(words[i-1].text) {
+		found = slices.Concat(found, table[words[i-2].stem+last], table[words[i-2].stem+" "+words[i-1].stem+last])
+	}
+	return found
 }
 
 // dropFillers removes repeats and words such as "the". Fillers that can name a
@@ -159,4 +175,32 @@ func dropFillers(words []queryWord, concepts []concept) []concept {
 		return nil
 	}
 	return append(kept, weak...)
+}
+
+func (x *Index) table() Thesaurus {
+	if x.Thesaurus != nil {
+		return x.Thesaurus()
+	}
+	return thesaurus()
+}
+
+// Related returns the documents' own words and phrases for what query says in other words.
+func (x *Index) Related(query string) (related []string) {
+	words := x.queryWords(query)
+	for i, w := range words {
+		found := x.table()[w.stem]
+		if i > 0 {
+			found = slices.Concat(x.phraseAt(words, i), found)
+		}
+		for _, e := range found {
+			said := func(stem string) bool {
+				return slices.ContainsFunc(words, func(w queryWord) bool { return w.stem == stem })
+			}
+			absent := func(stem string) bool { return x.with(nil, stem, 1) == nil }
+			if e.led && !slices.ContainsFunc(e.stems, absent) && !said(e.stems[0]) && !slices.Contains(related, e.text) {
+				related = append(related, e.text)
+			}
+		}
+	}
+	return related
 }

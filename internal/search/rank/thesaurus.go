@@ -219,50 +219,70 @@ var fillerSet = sync.OnceValue(func() map[string]bool {
 func IsFiller(word string) bool { return fillerSet()[word] }
 
 type equivalent struct {
-	stems  []string
+	phrase
 	weight float32
+	// led marks one that a line leads to, one way.
+	led bool
 }
 
-// thesaurus maps the stems of a word or phrase, joined by spaces, to its equivalents.
-var thesaurus = sync.OnceValue(func() map[string][]equivalent {
-	table := map[string][]equivalent{}
+type phrase struct {
+	text  string
+	stems []string
+}
+
+// A Thesaurus maps the stems of a word or phrase, joined by spaces, to its equivalents.
+type Thesaurus map[string][]equivalent
+
+// thesaurus is the one that every index starts with.
+var thesaurus = sync.OnceValue(func() Thesaurus { return NewThesaurus("") })
+
+// NewThesaurus returns the usual thesaurus with more lines like "outage, go down: incident", which
+// lead from the words before the colon to those after it. A line without a colon is a remark.
+func NewThesaurus(lexicon string) Thesaurus {
+	table := Thesaurus{}
 	addGroups(table, abbreviations, abbreviationWeight)
 	addGroups(table, acts, actWeight)
 	addGroups(table, synonyms, synonymWeight)
-	for line := range strings.Lines(strings.TrimSpace(everyday)) {
-		from, to, _ := strings.Cut(line, ":")
-		link(table, phrases(from), phrases(to), synonymWeight)
-	}
+	addLeads(table, everyday, synonymWeight)
+	addLeads(table, lexicon, lexiconWeight)
 	return table
-})
+}
 
-func addGroups(table map[string][]equivalent, groups string, weight float32) {
-	for line := range strings.Lines(strings.TrimSpace(groups)) {
-		group := phrases(line)
-		link(table, group, group, weight)
+func addLeads(table Thesaurus, lines string, weight float32) {
+	for line := range strings.Lines(lines) {
+		if from, to, ok := strings.Cut(line, ":"); ok {
+			link(table, phrases(from), phrases(to), weight, true)
+		}
 	}
 }
 
-// phrases returns the stems of each entry of a list.
-func phrases(list string) (entries [][]string) {
+func addGroups(table Thesaurus, groups string, weight float32) {
+	for line := range strings.Lines(strings.TrimSpace(groups)) {
+		group := phrases(line)
+		link(table, group, group, weight, false)
+	}
+}
+
+// phrases returns the entries of a list.
+func phrases(list string) (entries []phrase) {
 	for entry := range strings.SplitSeq(list, ",") {
 		stems := strings.Fields(entry)
 		for i, word := range stems {
 			stems[i] = stem(word)
 		}
-		entries = append(entries, stems)
+		entries = append(entries, phrase{strings.TrimSpace(entry), stems})
 	}
 	return entries
 }
 
 // link keeps the first weight that a pair is given.
-func link(table map[string][]equivalent, from, to [][]string, weight float32) {
+func link(table Thesaurus, from, to []phrase, weight float32, led bool) {
 	for _, source := range from {
 		for _, target := range to {
-			key := strings.Join(source, " ")
-			linked := slices.ContainsFunc(table[key], func(e equivalent) bool { return slices.Equal(e.stems, target) })
-			if !linked && !slices.Equal(source, target) {
-				table[key] = append(table[key], equivalent{target, weight})
+			key := strings.Join(source.stems, " ")
+			linked := slices.ContainsFunc(table[key], func(e equivalent) bool { return slices.Equal(e.stems, target.stems) })
+			if !linked && !slices.Equal(source.stems, target.stems) {
+				table[key] = append(table[key], equivalent{target, weight, led})
 			}
 		}
 	}

@@ -45,3 +45,11 @@ func ActOf(word string) Act { return actOfVerb()[word] }
 
 // IsVerb reports whether a lower-case word is one that commands often start with.
 func IsVerb(word string) bool { return ActOf(word) != None }
+
+var phrasalActs = map[string]Act{
+	"set up": Create, "start a": Other, "start new": Create, "open a": Other, "make the": Update, "make this": Update, "make it": Update,
+	"get rid": Delete, "take down": Delete, "clean up": Delete, "pull up": Read, "tell me": Read, "give me": Read, "check out": Other, "check in": Other,
+}
+
+// PhrasalAct returns what a verb does when the next word changes that, and None otherwise.
+func PhrasalAct(verb, next string) Act { return phrasalActs[verb+" "+next] }
