@@ -113,6 +113,27 @@ func TestLocalGivesTheSameVectorsWithThreadsAndCache(t *testing.T) {
 	}
 }
 
+// The first release wrote testdata/released. If the encoder's vectors ever move away from those,
+// the model's digest must change with them.
+func TestReleasedVectorsAreUsedAndComparable(t *testing.T) {
+	dir, texts := t.TempDir(), []string{"weather", "Read the file."}
+	if err := os.CopyFS(dir, os.DirFS("testdata/released")); err != nil {
+		t.Fatal(err)
+	}
+	l := newLocal(t, LocalOptions{Model: tiny, CacheDir: dir})
+	computed, err := l.EmbedWords(t.Context(), texts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored := make([][]float32, len(texts))
+	l.loaded.Load().cache.fill(texts, stored)
+	for i, text := range texts {
+		if c := cosine(stored[i], computed[i]); c < 0.99999 {
+			t.Errorf("%q: a cosine of %v with the stored vector", text, c)
+		}
+	}
+}
+
 func TestQueriesAreNotStored(t *testing.T) {
 	dir := t.TempDir()
 	l := newLocal(t, LocalOptions{Model: tiny, CacheDir: dir})
