@@ -52,7 +52,7 @@ func serve(t *testing.T, model *semantic.Local) *semantic.Remote {
 	return remote
 }
 
-func TestDefaultModelFindsToolsByMeaning(t *testing.T) {
+func snapshot(t *testing.T) *catalog.Snapshot {
 	var parsed []*catalog.Tool
 	for line := range strings.SplitSeq(tools, "\n") {
 		name, description, _ := strings.Cut(line, ": ")
@@ -62,7 +62,32 @@ func TestDefaultModelFindsToolsByMeaning(t *testing.T) {
 		}
 		parsed = append(parsed, tool)
 	}
-	snap, local := catalog.New(parsed), semantic.NewLocal(nil)
+	return catalog.New(parsed)
+}
+
+func TestMultilingualModelReadsOtherLanguages(t *testing.T) {
+	snap, local := snapshot(t), semantic.NewLocal(&semantic.LocalOptions{Model: "paraphrase-multilingual-MiniLM-L12-v2"})
+	defer local.Close()
+	index := dense.New(local, nil)
+	defer index.Close()
+	if err := index.Wait(t.Context(), snap); err != nil {
+		t.Fatal(err)
+	}
+	for query, want := range map[string]string{
+		"devolverle el dinero al comprador": "create_refund",
+		"завершить зависший процесс":        "kill_process",
+		"スクリーンショットを撮って":                     "take_screenshot",
+		"διαγραφή αρχείου":                  "delete_file", // the glossary has no Greek
+	} {
+		found := relevance.Rank(t.Context(), snap, index, query, 1)
+		if len(found.Hits) == 0 || snap.Tools[found.Hits[0].Doc].Name != want || found.Foreign {
+			t.Errorf("%q found %+v, want %s and no hint", query, found, want)
+		}
+	}
+}
+
+func TestDefaultModelFindsToolsByMeaning(t *testing.T) {
+	snap, local := snapshot(t), semantic.NewLocal(nil)
 	defer local.Close()
 
 	for name, embedder := range map[string]dense.Embedder{"local": local, "remote": serve(t, local)} {

@@ -59,7 +59,7 @@ func (r Result) Score(doc int) float64 {
 // Rank returns up to limit tools. With a nil index it goes by keyword.
 func Rank(ctx context.Context, tools *catalog.Snapshot, index *dense.Index, text string, limit int) Result {
 	c := Examine(ctx, tools, index, text, limit)
-	r := Result{State: c.state, Foreign: (c.state != dense.Ready || !index.Multilingual()) && isForeign(text, tools)}
+	r := Result{State: c.state, Foreign: (c.state != dense.Ready || !index.Multilingual()) && c.foreign}
 	if len(c.Candidates) == 0 {
 		return r
 	}
@@ -81,7 +81,8 @@ type Case struct {
 
 	tools    *catalog.Snapshot
 	state    dense.State
-	text     string
+	text     string // in English, as far as it could be put so
+	foreign  bool
 	parts    []rank.Part
 	terse    float64         // 1 for a short request, down to 0 for a long one
 	likeness *dense.Likeness // nil by keyword
@@ -95,12 +96,17 @@ type Candidate struct {
 }
 
 // Examine finds at least limit candidates for a request, if there are so many, and reads their signs.
-func Examine(ctx context.Context, tools *catalog.Snapshot, index *dense.Index, text string, limit int) *Case {
-	c := &Case{tools: tools, text: text, state: dense.Failed, parts: tools.Keywords().Parts(text)}
+func Examine(ctx context.Context, tools *catalog.Snapshot, index *dense.Index, request string, limit int) *Case {
+	text, foreign := inEnglish(request, tools)
+	c := &Case{tools: tools, text: text, foreign: foreign, state: dense.Failed, parts: tools.Keywords().Parts(text)}
 	c.terse = min(max(float64(longRequest-len(c.parts))/(longRequest-shortRequest), 0), 1)
 	if index != nil {
 		related := tools.Keywords().Related(text)
-		c.likeness, c.state = index.Compare(ctx, tools, text, related[:min(len(related), int(math.Ceil(c.terse*maxRelated)))])
+		related = related[:min(len(related), int(math.Ceil(c.terse*maxRelated)))]
+		if text != request && index.Multilingual() { // it reads what the glossary lacks
+			related = append([]string{request}, related...)
+		}
+		c.likeness, c.state = index.Compare(ctx, tools, text, related)
 	}
 	if c.likeness != nil {
 		c.Mode = ByMeaning

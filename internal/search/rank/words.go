@@ -31,11 +31,11 @@ type splitter struct {
 }
 
 func (s *splitter) split(text string) {
-	text = fold(text)
+	text = Fold(text)
 	for i := 0; i < len(text); {
 		r, size := decode(text, i)
 		switch {
-		case unspaced(r):
+		case Unspaced(r):
 			i = s.grams(text, i)
 		case inWord(r):
 			i = s.word(text, i)
@@ -64,7 +64,7 @@ func (s *splitter) word(text string, i int) int {
 	var prev rune
 	for i < len(text) {
 		r, size := decode(text, i)
-		if !inWord(r) || unspaced(r) {
+		if !inWord(r) || Unspaced(r) {
 			break
 		}
 		if i > start && startsPart(prev, r, text[i+size:]) {
@@ -103,14 +103,14 @@ func (s *splitter) grams(text string, i int) int {
 	start, prev := i, -1
 	for i < len(text) {
 		r, size := decode(text, i)
-		if !unspaced(r) {
+		if !Unspaced(r) {
 			break
 		}
 		if prev >= 0 {
 			s.lower(text[prev:i+size], plain)
 		}
 		next, _ := utf8.DecodeRuneInString(text[i+size:])
-		if i == start && !unspaced(next) {
+		if i == start && !Unspaced(next) {
 			s.lower(text[i:i+size], plain)
 		} else if unicode.Is(unicode.Han, r) {
 			s.lower(text[i:i+size], extra)
@@ -145,18 +145,19 @@ func inWord(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
 
-func unspaced(r rune) bool {
+// Unspaced reports whether r is of a script that is not cut into words by spaces.
+func Unspaced(r rune) bool {
 	return r >= 0x0E00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
 		unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
-// fold removes differences that nobody types on purpose: accents, ligatures
+// Fold removes differences that nobody types on purpose: accents, ligatures
 // and full-width forms.
-func fold(text string) string {
+func Fold(text string) string {
 	if isASCII(text) {
 		return text
 	}
-	if norm.NFKD.IsNormalString(text) && !strings.ContainsFunc(text, func(r rune) bool { return r == 'ß' || unicode.IsMark(r) || unspaced(r) }) {
+	if norm.NFKD.IsNormalString(text) && !strings.ContainsFunc(text, func(r rune) bool { return r == 'ß' || unicode.IsMark(r) || Unspaced(r) }) {
 		return text // all that is not ASCII in it is dashes, quotes and the like
 	}
 	bare := strings.Map(func(r rune) rune {
