@@ -18,7 +18,9 @@ const (
 	// there are, the more is asked, since one is likelier to have some of the words by chance.
 	judged                       = 10
 	smallCorpus, largeCorpus     = 10, 10_000
-	smallCoverage, largeCoverage = 0.3, 0.52
+	smallCoverage, largeCoverage = 0.3, 0.5
+	// familiarCoverage stands for largeCoverage if every word of the question is somewhere in the text.
+	familiarCoverage = 0.45
 	// weakShare is the share of the best score below which a passage is not worth its tokens.
 	weakShare = 0.3
 	// An answer often follows or precedes the words that find it, so a match's neighbours get these shares of its score.
@@ -55,7 +57,11 @@ func (e Excerpt) String() string { return e.heading() + "\n" + e.Text + "\n\n---
 
 func (c *corpus) fits(found passage.Found) bool {
 	size := math.Log(float64(c.size())/smallCorpus) / math.Log(largeCorpus/smallCorpus)
-	least := smallCoverage + (largeCoverage-smallCoverage)*min(max(size, 0), 1)
+	large := largeCoverage
+	if len(found.Unknown) == 0 {
+		large = familiarCoverage
+	}
+	least := smallCoverage + (large-smallCoverage)*min(max(size, 0), 1)
 	best := found.Matches[:min(len(found.Matches), judged)]
 	return slices.ContainsFunc(best, func(m passage.Match) bool { return m.Coverage >= least })
 }
@@ -142,9 +148,9 @@ func (c *corpus) choose(matches []passage.Match, budget int) (chosen []int) {
 
 // withNeighbours adds, with no coverage, the passages around the best matches.
 func (c *corpus) withNeighbours(matches []passage.Match) []passage.Match {
-	const considered = 40
+	const considered, widened = 40, 3
 	candidates := slices.Clone(matches[:min(len(matches), considered)])
-	for _, m := range matches[:min(len(matches), judged)] {
+	for _, m := range matches[:min(len(matches), widened)] {
 		for i, score := m.Passage+1, m.Score*nextShare; c.continues(i) && score > weakShare*m.Score; i, score = i+1, score*nextShare*nextShare {
 			candidates = append(candidates, passage.Match{Passage: i, Score: score})
 		}
@@ -209,6 +215,9 @@ func (c *corpus) excerpt(first, last int) Excerpt {
 	p, on := c.passage(first), c.pages[c.pageOf(first)]
 	if !p.Continues {
 		p.Term = "" // the text starts with it
+	}
+	if len(p.Headings) > 1 {
+		on.Title = "" // the first heading says as much
 	}
 	e := Excerpt{Address: c.address(on.Name), Headings: trailOf(on, p), Text: p.Lead}
 	if p.Fragment != "" && !isRouted(e.Address) {

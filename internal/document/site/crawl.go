@@ -25,9 +25,9 @@ const (
 	growthShare = 8
 	// One fetch in hubShare may go to a contents or index page.
 	hubShare = 6
-	// The answer is clear once a passage has clearCoverage of the question, and either the next link has less than
-	// rivalShare of that, or it has stayed the best for settledRounds. With only fairCoverage, both must hold.
-	clearCoverage, fairCoverage, rivalShare, settledRounds = 0.9, 0.5, 0.5, 3
+	// A passage is a clear answer if two of three things hold. It has clearCoverage of the question, with clearCloseness
+	// of it in one place. It has stayed the best for settledRounds. No link that is left has rivalShare of what its own had.
+	clearCoverage, clearCloseness, settledRounds, rivalShare = 0.9, 0.7, 3, 0.5
 	// maxCrawlBytes bounds the text that a crawl holds.
 	maxCrawlBytes = 64 << 20
 )
@@ -48,6 +48,7 @@ type crawl struct {
 	barred   map[string]bool // the pages that robots.txt forbids
 
 	pages      []page
+	origins    map[string]*target // by the page's name
 	seen       map[[sha256.Size]byte]bool
 	size       int
 	left       int      // fetches, counting those that the cache answers, so that a warm crawl is the same as a cold one
@@ -69,7 +70,7 @@ func crawlFrom(ctx context.Context, source, query string, opts Options) (*corpus
 	if err != nil {
 		return nil, err
 	}
-	c := &crawl{opts: opts, query: query, left: opts.MaxPages - 1, seen: map[[sha256.Size]byte]bool{}, barred: map[string]bool{}}
+	c := &crawl{opts: opts, query: query, left: opts.MaxPages - 1, seen: map[[sha256.Size]byte]bool{}, barred: map[string]bool{}, origins: map[string]*target{}}
 	c.pacer = &pacer{next: netguard.Transport{AllowPrivate: opts.Reader.AllowPrivate}, shelf: opts.Shelf, limit: math.MaxInt} // the first page may redirect
 	c.transport = shelf.Transport{Shelf: opts.Shelf, Next: c.pacer, AllowPrivate: opts.Reader.AllowPrivate}
 	c.opts.Reader.Get, c.opts.Reader.Frugal = c.fetch, true
@@ -128,7 +129,8 @@ func (c *crawl) follow(ctx context.Context, first visit) (why string) {
 
 func (c *crawl) isClear(waiting []*target) bool {
 	sofar, _ := newCorpus(c.pages)
-	matches := sofar.search(c.query).Matches
+	found := sofar.search(c.query)
+	matches := found.Matches
 	if len(matches) == 0 {
 		return false
 	}
@@ -137,12 +139,17 @@ func (c *crawl) isClear(waiting []*target) bool {
 		c.leader, c.led = best.Body, 0
 	}
 	c.led++
-	coverage := matches[0].Coverage
-	if coverage < fairCoverage || best.Discount >= sideDiscount || sofar.pages[sofar.pageOf(matches[0].Passage)].Side {
+	m, on := matches[0], sofar.pages[sofar.pageOf(matches[0].Passage)]
+	if !sofar.fits(found) || best.Discount >= sideDiscount || on.Side {
 		return false
 	}
-	settled, unrivalled := c.led > settledRounds, len(waiting) > 0 && waiting[0].coverage < rivalShare*coverage
-	return settled && unrivalled || coverage >= clearCoverage && (settled || unrivalled)
+	promised := m.Coverage // of the first page, to which no link led
+	if on.Name != c.pages[0].Name {
+		promised = c.origins[on.Name].coverage
+	}
+	whole, settled := m.Coverage >= clearCoverage && m.Closeness >= clearCloseness, c.led > settledRounds
+	unrivalled := len(waiting) > 0 && waiting[0].coverage < rivalShare*promised && m.Coverage >= rivalShare
+	return whole && (settled || unrivalled) || settled && unrivalled
 }
 
 func (c *crawl) readBatch(ctx context.Context, batch []*target) {
@@ -155,6 +162,7 @@ func (c *crawl) readBatch(ctx context.Context, batch []*target) {
 		switch {
 		case errs[i] == nil:
 			c.keep(visits[i], t.depth)
+			c.origins[visits[i].page.Name] = t
 		case ctx.Err() != nil, errors.Is(errs[i], c.pacer.halt):
 			t.taken = false
 		default:

@@ -23,7 +23,8 @@ type Match struct {
 	Passage int
 	Score   float64
 	// Coverage is the share of the query that the passage has, with rare words counting most.
-	Coverage float64
+	// Closeness is the share that it has within a few words, if it was among the best.
+	Coverage, Closeness float64
 }
 
 // A Page is a run of passages.
@@ -96,7 +97,7 @@ func (x *Index) keywords(clues []rank.Clue) []Match {
 			coverage := t.weight / total
 			page := x.Page(i)
 			score := t.score * (1 + t.cover) * (1 + coverageLift*coverage) * (1 + pageLift*pages[page]/bestPage) * (1 - x.pages[page].Discount)
-			matches = append(matches, Match{i, score, coverage})
+			matches = append(matches, Match{Passage: i, Score: score, Coverage: coverage})
 		}
 	}
 	sortMatches(matches)

@@ -74,7 +74,7 @@ func (m topics) EmbedDocuments(_ context.Context, texts []string) (vectors [][]f
 
 func TestReorder(t *testing.T) {
 	text := of(Text{Body: "far"}, Text{Body: "near"}, Text{Body: "near, but with few of the words"})
-	matches := []Match{{0, 10, 1}, {1, 9, 1}, {2, 1, 0.1}}
+	matches := []Match{{Passage: 0, Score: 10}, {Passage: 1, Score: 9}, {Passage: 2, Score: 1}}
 	if err := Reorder(t.Context(), topics{errors.New("broken")}, "q", matches, text); err == nil || matches[0].Passage != 0 {
 		t.Errorf("a broken model gave %v and %v", err, matches)
 	}

@@ -35,7 +35,8 @@ func (x *Index) Search(query string, text func(i int) Text) Found {
 	literal := literalScores(query, len(texts), func(i int) Text { return texts[i] })
 	for i, t := range texts {
 		trace := x.words.Trace(clues, t.Title+"\n"+t.Body)
-		lift := 1 + windowLift*bestWindow(clues, trace) + pairLift*pairs(clues, trace) + literalLift*literal[i]
+		matches[i].Closeness = bestWindow(clues, trace)
+		lift := 1 + windowLift*matches[i].Closeness + pairLift*pairs(clues, trace) + literalLift*literal[i]
 		matches[i].Score *= lift * (1 - t.Discount)
 	}
 	sortMatches(matches[:len(texts)])

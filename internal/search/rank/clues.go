@@ -60,11 +60,19 @@ require, need, mandatory
 mean, indicate
 permission, privilege
 newline, line break
+char, character
+int, integer
+bool, boolean
+hex, hexadecimal
+regex, regexp, regular expression
+stdin, standard input
+stdout, standard output
+stderr, standard error
 `
 
 // manualTerms leads from what a question asks, before the colon, to the words of its answer.
 const manualTerms = `
-how long, too long: timeout, seconds, expire, age, lifetime, duration, length
+how long, too long, much time: timeout, seconds, expire, age, lifetime, duration, length
 how often: interval, frequency, every, seconds
 how many, how much: number, limit, maximum
 how large, how big, too large, too big: size, limit, maximum, bytes
@@ -121,7 +129,7 @@ func (l *Lookup) Clues(query string) []Clue {
 		repeats := slices.ContainsFunc(words[:i], func(earlier queryWord) bool { return earlier.stem == w.stem })
 		frames := i > 0 && words[i-1].text == "how" && len(paired) > 0
 		switch {
-		case repeats, w.kind == extra && len(own) == 0:
+		case repeats, w.kind == extra && len(own) == 0 && !isASCII(w.text):
 		case frames:
 			for j := range own {
 				own[j].weight = min(own[j].weight, manualWeight)
@@ -142,7 +150,14 @@ func (x *Index) ownReadings(w queryWord) concept {
 	if w.kind == extra && !isASCII(w.text) {
 		weight = extraWeight
 	}
-	return x.withEquivalents(x.with(nil, w.stem, weight), w.stem)
+	c := x.withEquivalents(x.with(nil, w.stem, weight), w.stem)
+	// The text may have "pre-compiled" for "precompiled".
+	for _, prefix := range [...]string{"pre", "non", "sub", "auto", "multi"} {
+		if rest, found := strings.CutPrefix(w.text, prefix); found && len(rest) > len("sent") {
+			c = x.with(c, stem(rest), synonymWeight)
+		}
+	}
+	return c
 }
 
 func (x *Index) withEquivalents(c concept, key string) concept {
