@@ -89,7 +89,7 @@ func (f *fixedPoint) apply(dst Panel, w, bias []float32) bool {
 }
 
 // roundingTerms are 1/fixedLength, 1, and a square that keeps a length of zero from dividing.
-var roundingTerms = [...]float32{1.0 / fixedLength, 1, 1e-30}
+var roundingTerms = [...]float32{1.0 / fixedLength, 1, 1e-30} //nolint:unused // the assembly reads it
 
 //go:noescape
 func roundPanel(dst *pairs, units, x *[Lanes]float32, depth int)
