@@ -11,7 +11,7 @@ import (
 const (
 	// fixedLength is the Euclidean length to which each token and each row of weights is scaled.
 	// No value then overflows 16 bits, and by Cauchy–Schwarz no sum overflows 32.
-	fixedLength = 32760
+	fixedLength = 32760 //nolint:unused // the assembly reads it, by way of roundingTerms
 
 	fixedRows = 12   // outputs computed at once: enough to hide the multiplier's latency
 	depthStep = 32   // weights rounded at once
