@@ -42,7 +42,7 @@ func TestPassagesFollowTheDocument(t *testing.T) {
 		<dt id="quiet">--quiet</dt><dd><p>Says nothing.</p></dd>
 		<dt>-f</dt><dt>--force</dt><dd><p>`+prose+`</p><p>`+prose+`It overwrites.</p></dd></dl></section>
 		<h2><a name="codes"></a>Codes</h2><table><tr><th>Code<th>Meaning`+repeat("<tr><td>E%d<td>A fault of some kind", 80)+`</table>
-		<h2>Use</h2><p>`+prose+`</p><p>To start it, type:</p><pre>`+repeat("tool start %d\n", 20)+`</pre>
+		<h2>Use</h2><p>`+prose+`</p><p>To start it, type:</p><pre>`+repeat("tool start %d\n", 80)+`</pre>
 		<h2>Long</h2><pre>`+repeat("line %d of a long listing\n", 200)+`</pre>`)
 
 	if p := holding(t, doc, "Says nothing"); p.Fragment != "quiet" || p.Term != "--quiet" || strings.Join(p.Headings, ">") != "Tool>Options" || strings.Contains(p.Body, "force") {
@@ -54,7 +54,7 @@ func TestPassagesFollowTheDocument(t *testing.T) {
 	if p := holding(t, doc, "E70"); p.Fragment != "codes" || !strings.HasPrefix(p.Lead, "| Code | Meaning |\n") || strings.Contains(p.Body, "E10 ") {
 		t.Errorf("a row: %+v", p)
 	}
-	if p := holding(t, doc, "tool start 19"); p.Fragment != "use" || !strings.Contains(p.Body, "To start it, type:") {
+	if p := holding(t, doc, "tool start 79"); p.Fragment != "use" || !strings.HasPrefix(p.Body, "To start it, type:") {
 		t.Errorf("a listing: %+v", p)
 	}
 	if p := holding(t, doc, "line 100 "); p.Lead != "```\n" || p.Tail != "```" {

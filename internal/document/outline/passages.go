@@ -48,6 +48,13 @@ func Passages(doc document.Result) []Passage {
 	return c.passages
 }
 
+// added is a block, with the open passage as it was before it.
+type added struct {
+	before    Passage
+	offset    int
+	raw, body string
+}
+
 type cutter struct {
 	text   string
 	format document.Format
@@ -55,6 +62,7 @@ type cutter struct {
 
 	passages []Passage
 	open     Passage
+	last     added
 	fragment string
 	term     string
 	headings []string
@@ -83,17 +91,23 @@ func (c *cutter) block(b Block) {
 	if !plain {
 		body = DropLinks(raw)
 	}
-	room := passageBytes
-	if introduces(c.open.Body, raw) {
-		room = blockBytes
-	}
-	if len(body) > blockBytes || isTable(raw) && len(body) > passageBytes {
+	size, last := len(c.open.Body)+len(body), c.last
+	switch {
+	case len(body) > blockBytes || isTable(raw) && len(body) > passageBytes:
 		c.split(b.Start, raw, plain)
 		return
-	}
-	if len(c.open.Body)+len(body) > room && len(c.open.Body) > labelBytes {
+	case size <= passageBytes || len(c.open.Body) <= labelBytes:
+	case !introduces(c.open.Body, raw):
 		c.flush()
+	case size <= blockBytes:
+	case len(last.body) > blockBytes/2:
+		c.flush()
+	case len(last.body) < len(c.open.Body): // the introduction moves on with what it introduces
+		c.open = last.before
+		c.flush()
+		c.add(last.offset, last.raw, last.body)
 	}
+	c.last = added{c.open, b.Start, raw, body}
 	c.add(b.Start, raw, body)
 }
 

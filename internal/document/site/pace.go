@@ -61,7 +61,7 @@ func (p *pacer) RoundTrip(req *http.Request) (*http.Response, error) {
 func retryAfter(resp *http.Response) (until time.Time, given bool) {
 	const longest = time.Hour
 	value := resp.Header.Get("Retry-After")
-	wait := time.Duration(0)
+	var wait time.Duration
 	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
 		wait = time.Duration(seconds) * time.Second
 	} else if date, err := http.ParseTime(value); err == nil {
