@@ -45,7 +45,7 @@ func (v *visit) resolve(ctx context.Context, call discovery.Call) (*discovery.Vi
 func (v *visit) viewWith(ctx context.Context, name string) (*discovery.View, error) {
 	view := v.view()
 	// A bare name, or that of our search_docs, may turn out to be shared with a server that is still starting.
-	if t := view.Lookup(name); t != nil && (t.Name == name || t.Original != name) && !(t.Builtin && name == docsTool) {
+	if t := view.Lookup(name); t != nil && (t.Name == name || t.Original != name) && (!t.Builtin || name != docsTool) {
 		return view, nil
 	}
 	for _, b := range v.setup.backends {
