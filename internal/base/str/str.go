@@ -94,3 +94,13 @@ func Printable(text string) string {
 		return r
 	}, text)
 }
+
+// Roman writes a positive number in small Roman numerals.
+func Roman(n int) (text string) {
+	digits := [...]string{"m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"}
+	for i, value := range [...]int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1} {
+		text += strings.Repeat(digits[i], n/value)
+		n %= value
+	}
+	return text
+}

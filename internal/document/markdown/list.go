@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/mcpack-dev/mcpack/internal/base/str"
 	"github.com/mcpack-dev/mcpack/internal/document/dom"
 )
 
@@ -72,7 +73,7 @@ func (s numbering) marker(number int) string {
 	case s == decimal || number == 0 || number > maxRoman:
 		return strconv.Itoa(number) + ". "
 	case s == lowerRoman || s == upperRoman:
-		label = roman(number)
+		label = str.Roman(number)
 	case s == lowerGreek:
 		label = lettered(number, []rune("αβγδεζηθικλμνξοπρστυφχψω"))
 	default:
@@ -88,16 +89,6 @@ func lettered(number int, alphabet []rune) string {
 	var label string
 	for ; number > 0; number = (number - 1) / len(alphabet) {
 		label = string(alphabet[(number-1)%len(alphabet)]) + label
-	}
-	return label
-}
-
-func roman(number int) string {
-	values := [...]int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}
-	var label string
-	for i, digits := range [...]string{"m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"} {
-		label += strings.Repeat(digits, number/values[i])
-		number %= values[i]
 	}
 	return label
 }

@@ -129,7 +129,7 @@ func numeral(n int, format string) string {
 	case format == "lowerLetter":
 		return strings.Repeat(string(rune('a'+(n-1)%26)), (n-1)/26+1)
 	case format == "lowerRoman":
-		return roman(n)
+		return str.Roman(n)
 	case format == "decimalZero" && n < 10:
 		return "0" + digits
 	case format == "decimalEnclosedCircle" && n <= 20:
@@ -140,13 +140,4 @@ func numeral(n int, format string) string {
 		return digits + "th"
 	}
 	return digits
-}
-
-func roman(n int) (text string) {
-	letters := strings.Fields("m cm d cd c xc l xl x ix v iv i")
-	for i, value := range [...]int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1} {
-		text += strings.Repeat(letters[i], n/value)
-		n %= value
-	}
-	return text
 }
