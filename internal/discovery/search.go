@@ -42,6 +42,8 @@ type Found struct {
 	Loaded    bool            `json:"loaded"`
 	Schema    json.RawMessage `json:"schema,omitempty"`
 	Signature string          `json:"signature,omitempty"`
+	// Summary comes with the signature of a doubtful hit whose schema is too long to send on chance.
+	Summary string `json:"summary,omitempty"`
 	// Returns is the type of its results, for a tool that was asked for by name.
 	Returns string `json:"returns,omitempty"`
 }
@@ -101,6 +103,11 @@ func (v *View) answer(s *session.Session, q Query, r ranking, reply *Reply) {
 	r.hits = r.hits[q.Offset:]
 	chosen := choose(r, q.Limit, cfg.MaxResults, cfg.FullDetail)
 	for _, h := range chosen.schemas {
+		if chosen.withheld && (q.Refresh || !s.Has("tool "+h.tool.Name, catalog.Digest(h.tool.Schema()))) {
+			reply.Tools = append(reply.Tools, Found{Name: h.tool.Name, Signature: h.tool.Signature(), Summary: h.tool.Summary()})
+			reply.Hint = strings.TrimSpace(reply.Hint + " Several may fit. Search the name of the one you want for its schema.")
+			continue
+		}
 		found := v.found(s, h.tool, q.Refresh || h.named && !cfg.FullDetail)
 		if h.named {
 			found.Returns = v.returns(h.tool)
@@ -194,6 +201,8 @@ func (v *View) hint(tools *catalog.Snapshot, q Query, r ranking) string {
 	switch servers := v.serverNames(); {
 	case q.Server != "":
 		return hint + ` Try other words, or "server" alone to list its tools.`
+	case len(servers) > 1 && len(r.hits) > 0: // the tool's description has their names
+		return hint + ` Or try other words, or list a "server".`
 	case len(servers) > 1:
 		return hint + ` Try other words, or list the tools of a "server": ` + joinWithin(servers) + "."
 	}

@@ -115,6 +115,33 @@ func TestCloseHitsShareABudget(t *testing.T) {
 	}
 }
 
+func TestALongSchemaIsNotSentOnChance(t *testing.T) {
+	long := "Send mail. " + strings.Repeat("word ", longSchema/5)
+	v := New(Config{}).View(catalogOf("a send "+long, "b send "+long), Caller{Legacy: true, Connection: NewConnection()})
+	for _, step := range []struct {
+		query Query
+		want  string
+	}{
+		{Query{Text: "send mail"}, `"loaded":false,"signature":"a__send()","summary":"Send mail."}],"more":[{"name":"b__send"`},
+		{Query{Text: "send mail", Server: "b"}, `"schema":{"name":"b__send"`},
+		{Query{Text: "a__send"}, `"schema":{"name":"a__send"`},
+		{Query{Text: "send mail"}, `"name":"a__send","loaded":true`},
+	} {
+		if got := v.Search(t.Context(), step.query).Text(); !strings.Contains(got, step.want) {
+			t.Errorf("%+v gave %.300s", step.query, got)
+		}
+	}
+}
+
+func TestWeakMatchesAreOnlyMentioned(t *testing.T) {
+	for _, full := range []bool{false, true} {
+		r := New(Config{FullDetail: full}).View(office(), Caller{}).Search(t.Context(), Query{Text: "create a Jira issue"})
+		if len(r.Tools) > 0 || !strings.HasSuffix(r.More[0].Name, "create_issue") || !strings.HasPrefix(r.Hint, "No tool fits") {
+			t.Errorf("got %s", r.Text())
+		}
+	}
+}
+
 func TestAVagueQueryGetsMoreSchemasThanAPreciseOne(t *testing.T) {
 	v := New(Config{}).View(shop("Give money back."), Caller{})
 	for query, want := range map[string]int{"create refund": 1, "a refund is due": 2} {
@@ -162,6 +189,8 @@ func TestParseQuery(t *testing.T) {
 		`{"query":" a ","limit":"3","refresh":"true"}`: {Text: "a", Limit: 3, Refresh: true},
 		`{"query":["a","b"],"limit":2.9}`:              {Text: "a b", Limit: 2},
 		`{"query":404,"limit":-1,"session_id":null}`:   {Text: "404"},
+		`{"server":"s","offset":"20","query":""}`:      {Server: "s", Offset: 20},
+		`{"query":"a","server":null,"offset":null}`:    {Text: "a"},
 		`{"query":"a","limit":0.2}`:                    {Text: "a", Limit: 1},
 		`{"query":"a","limit":"many"}`:                 {Text: "a"},
 		`{"query":"a","limit":"NaN"}`:                  {Text: "a"},
@@ -172,7 +201,7 @@ func TestParseQuery(t *testing.T) {
 			t.Errorf("%.60s gave %.60v, %v", arguments, fmt.Sprint(got), err)
 		}
 	}
-	for _, arguments := range []string{``, `{}`, `{"query":"  "}`, `{"query":{}}`, `{"query":null}`} {
+	for _, arguments := range []string{``, `{}`, `{"query":"  "}`, `{"query":{}}`, `{"query":null}`, `{"server":"s","offset":-1}`, `{"query":"a","server":["s"]}`} {
 		if _, err := ParseQuery(json.RawMessage(arguments)); err == nil {
 			t.Errorf("%s is taken as a query", arguments)
 		}

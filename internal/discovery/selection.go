@@ -13,15 +13,23 @@ import (
 const (
 	// The share of the best score that earns a schema rises from minShare to all
 	// of it as the reply's schemas grow to schemaBudget characters.
-	minShare     = 0.65
-	schemaBudget = 3000
+	minShare     = 0.7
+	schemaBudget = 2500
+	// Likewise the share that earns a mention rises to weakShare, at which a hit is
+	// seldom the one wanted, as the schemas grow from shortReply to schemaBudget.
+	weakShare  = 0.5
+	shortReply = 800
+	// A first hit whose schema is over longSchema, and that has a rival at rivalShare, is as often wrong
+	// as right. A second search costs less than such a schema, so it comes with its signature.
+	longSchema = 3000
+	rivalShare = 0.75
 	// askedBudget bounds the schemas of tools that were named, or are the best for a step.
 	// Up to alwaysSent of them are sent however long they are.
 	askedBudget = 6000
 	alwaysSent  = defaultLimit
 	// mentionBudget bounds the lines of named tools whose schemas did not fit.
 	mentionBudget   = 3000
-	maxMentionChars = 72
+	maxMentionChars = 64
 )
 
 // A selection is what a reply shows of a ranking. It knows nothing of the
@@ -29,6 +37,8 @@ const (
 type selection struct {
 	schemas  []hit
 	mentions []Mention
+	// withheld says that the first of schemas is to come without its own.
+	withheld bool
 	// owed counts the named tools whose schemas did not fit.
 	owed int
 }
@@ -39,6 +49,7 @@ func choose(r ranking, limit, most int, full bool) (s selection) {
 	if asked < 0 {
 		asked = len(r.hits)
 	}
+	counted := limit > 0 // the caller wants so many
 	limit = min(cmp.Or(limit, max(defaultLimit, asked)), most)
 	spent := 0
 	for i, h := range r.hits[:min(limit, len(r.hits))] {
@@ -48,6 +59,12 @@ func choose(r ranking, limit, most int, full bool) (s selection) {
 		case r.weak:
 		case full || i == 0:
 			earned = true
+			s.withheld = !full && asked == 0 && total > longSchema && limit > 1 && len(r.hits) > 1 && r.hits[1].score >= rivalShare
+			if s.withheld {
+				s.schemas = append(s.schemas, h)
+				continue
+			}
+		case s.withheld:
 		case h.namesake:
 			earned = total <= askedBudget
 		case h.named || h.step:
@@ -61,7 +78,7 @@ func choose(r ranking, limit, most int, full bool) (s selection) {
 		case h.named && !h.namesake:
 			s.owe(r.hits[i:])
 			return s
-		default:
+		case counted || h.namesake || h.step || h.score >= weakShare*ramp(float64(spent), shortReply, schemaBudget):
 			s.mentions = append(s.mentions, mention(h.tool))
 		}
 	}

@@ -37,6 +37,7 @@ const (
 type plan struct {
 	texts      []string // distinct
 	tools      []toolTexts
+	topics     []int32
 	vocabulary vocabulary // empty unless words are matched
 }
 
@@ -60,6 +61,9 @@ func newPlan(snap *catalog.Snapshot, withWords bool) *plan {
 	}
 	for _, text := range probeTexts() {
 		position(text)
+	}
+	for _, text := range topicTexts() {
+		p.topics = append(p.topics, position(text))
 	}
 	kinds := map[string]string{}
 	for i, tool := range snap.Tools {

@@ -78,7 +78,6 @@ func (c *Case) readKeywords() {
 		share := (1 + p.Rarity) / total
 		for i, k := range c.Candidates {
 			m, s := p.In(k.Doc), &c.Candidates[i].Signs
-			s[Covered] += share * m.Strength
 			s[Said] += share * flag(m.Strength == 1) * (1 - c.terse)
 			s[InName] += share * m.Covering
 			if isObject(p.Word) {
@@ -131,7 +130,7 @@ func (c *Case) readWords() {
 	}
 	for i := range c.Candidates {
 		s := &c.Candidates[i].Signs
-		s[WordsLike], s[WordAmiss], s[NameNear] = mean(anywhere[i]), slices.Min(anywhere[i]), mean(inName[i])
+		s[WordAmiss], s[NameNear] = slices.Min(anywhere[i]), mean(inName[i])
 	}
 }
 

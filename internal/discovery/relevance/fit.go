@@ -10,81 +10,97 @@ import (
 	"github.com/mcpack-dev/mcpack/internal/search/rank"
 )
 
+const (
+	// rivals is how many candidates the best must stand out from.
+	rivals = 20
+	// oneProduct is how many tools may well be all of one product.
+	oneProduct = 100
+)
+
 // Fit returns the signs of whether the first candidate does what was asked: its own, and the request's.
 // The candidates must be in order.
 func (c *Case) Fit() Signs {
-	best := c.Candidates[0]
-	s := best.Signs
+	s := c.Candidates[0].Signs
 	s[Bias], s[Length], s[Catalogue] = 1, math.Log(float64(max(len(c.parts), 1))), math.Log(float64(len(c.tools.Tools)))
 	for _, p := range c.parts {
-		s[Unknown] += flag(p.Best() == 0) / float64(len(c.parts))
-		s[Unsaid] += flag(!c.tools.Keywords().Knows(p.Word)) / float64(len(c.parts))
-	}
-	var objects float64
-	for _, p := range c.parts {
-		objects += flag(isObject(p.Word))
-	}
-	for _, p := range c.parts {
-		if isObject(p.Word) {
-			m := p.In(best.Doc)
-			s[ObjectSaid] += flag(m.Strength >= 0.85) / objects
-			s[Missed] = max(s[Missed], c.terse*(1-m.Strength)*p.Rarity/math.Pow(math.Log(2+2*float64(len(c.tools.Tools))), 1.2))
+		if isObject(p.Word) && p.Best() == 0 && len(c.tools.Keywords().Thesaurus()[rank.Stem(p.Word)]) > 0 {
+			s[LedAway] = c.terse
 		}
 	}
-	if c.Mode == ByWords {
-		bestOf := make([]float64, len(c.likeness.Words))
-		for _, k := range c.Candidates[:min(10, len(c.Candidates))] {
-			a, _ := c.likeness.Nearest(k.Doc)
-			for i := range a {
-				bestOf[i] = max(bestOf[i], a[i])
+	if c.likeness != nil {
+		s[Topic] = c.likeness.Topic()
+		next := c.Candidates[:min(rivals, len(c.Candidates))]
+		for _, k := range next {
+			s[Standout] += (s[Meaning] - k.Signs[Meaning]) / float64(len(next))
+		}
+	}
+	for _, p := range productsIn(c.text) {
+		switch c.has(p.name) {
+		case nowhere:
+			s[ProductAway] = 1
+			if c.nameless() {
+				s[ProductAway] = 0.5
 			}
+		case elsewhere:
+			s[ProductOther] = 1
+		case inBest:
 		}
-		s[Stranger], s[Strangers] = c.terse*(1-slices.Min(bestOf)), 1-mean(bestOf)
 	}
-	for _, k := range c.Candidates[:min(20, len(c.Candidates))] {
-		s[Standout] += (s[Meaning] - k.Signs[Meaning]) / float64(min(20, len(c.Candidates)))
-	}
-	s[Long] = 1 - c.terse
-	s[LongMeaning], s[LongKeywords] = s[Long]*s[Meaning], s[Long]*s[Keywords]
-	var rivals float64
-	for _, k := range c.Candidates {
-		rivals += math.Exp(k.score - best.score)
-		s[BestMeaning] = max(s[BestMeaning], k.Signs[Meaning])
-	}
-	s[Lead] = 1 / rivals
-	c.readNames(&s)
 	return s
 }
 
-// places are the words before the name of where something is to be done.
-var places = []string{"in", "on", "to", "from", "with", "via", "using", "into", "my", "our"}
+// nameless is true in the library, whose tools may be a product's and never say so.
+func (c *Case) nameless() bool {
+	t := c.tool(c.Candidates[0])
+	return t.Server == "" && !t.Builtin && len(c.tools.Tools) <= oneProduct
+}
 
-// readNames looks for products that the request names and the tools lack.
-func (c *Case) readNames(s *Signs) {
-	fields := strings.FieldsFunc(c.text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+// misplaced reports whether a request is for a product that no tool mentions, as in "a Jira issue"
+// and "an issue in Jira". Then nothing fits, however like it another product's tool is.
+func (c *Case) misplaced() bool {
+	best := c.Candidates[0]
+	if c.terse < 0.5 || c.nameless() || best.Signs[ServerNamed] > 0 {
+		return false
+	}
+	return slices.ContainsFunc(productsIn(c.text), func(p product) bool {
+		owns := slices.ContainsFunc(c.parts, func(part rank.Part) bool { return part.Word == p.next && part.In(best.Doc).Covering > 0 })
+		return (p.placed || owns) && c.has(p.name) == nowhere
+	})
+}
+
+// After one of places a product is where something is to be done, and after one of subjects only what it is about.
+var (
+	places   = []string{"in", "on", "to", "from", "with", "via", "using", "into", "my", "our"}
+	subjects = []string{"about", "for", "regarding", "mentioning", "containing", "called", "named", "titled", "saying"}
+)
+
+// A product is a well-known one in a request. Of a name with two words, the second stands for it.
+type product struct {
+	name, next string
+	placed     bool
+}
+
+func productsIn(text string) (products []product) {
+	fields := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	word := func(i int) string {
+		if i < 0 || i >= len(fields) {
+			return ""
+		}
+		return strings.ToLower(fields[i])
+	}
+	subject := false
 	for i, field := range fields {
-		word := strings.ToLower(field)
-		capital := i > 0 && strings.ContainsFunc(field, unicode.IsUpper) && strings.ContainsFunc(field, unicode.IsLower)
-		placed := i > 0 && slices.Contains(places, strings.ToLower(fields[i-1]))
-		product, doubtful := dense.IsProduct(word)
-		if i > 0 && !product {
-			if product, _ = dense.IsProduct(strings.ToLower(fields[i-1]) + word); product && c.has(strings.ToLower(fields[i-1])) == nowhere {
-				s[ProductAway] = 1
-			}
-		}
-		product = product && (!doubtful || capital || placed || i == 0)
-		if !product && !capital {
-			continue
-		}
-		switch where := c.has(word); {
-		case product && where == nowhere:
-			s[ProductAway] = 1
-		case product && where == elsewhere:
-			s[ProductOther] = 1
-		case where == nowhere && !rank.IsFiller(word):
-			s[NameAway] = 1 / float64(max(len(c.parts)-2, 1)) // a long request has names for its arguments
+		is, doubtful := dense.IsProduct(word(i))
+		pair, _ := dense.IsProduct(word(i-1) + word(i))
+		pair = pair && i > 0
+		placed := i == 0 && !rank.IsVerb(word(i)) || slices.Contains(places, word(i-1)) || pair && slices.Contains(places, word(i-2))
+		marked := placed || i > 0 && field != word(i) || i > 0 && (word(i-1) == "a" || word(i-1) == "an") && i+1 < len(fields)
+		subject = subject && !placed || slices.Contains(subjects, word(i))
+		if !subject && (is && (!doubtful || marked) || pair) {
+			products = append(products, product{word(i), word(i + 1), placed && (i > 0 || !doubtful)})
 		}
 	}
+	return products
 }
 
 type whereabouts int

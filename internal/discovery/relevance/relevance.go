@@ -70,7 +70,7 @@ func Rank(ctx context.Context, tools *catalog.Snapshot, index *dense.Index, text
 			r.Hits = append(r.Hits, rank.Hit{Doc: k.Doc, Score: share})
 		}
 	}
-	r.Fits = c.Fit().Sum(w.fit) >= 0
+	r.Fits = c.Fit().Sum(w.fit) >= 0 && !c.misplaced()
 	return r
 }
 
