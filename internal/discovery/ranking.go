@@ -20,7 +20,9 @@ const (
 	// A step says less than its request: "comment on it" goes with the issue that was just created.
 	// These lift a step's hit for its share of the whole request, and for sharing a server with the rest.
 	wholeLift, serverLift = 0.6, 0.3
-	maxEchoedStep         = 80
+	// borneShare of the whole request bears out the hit of such a step.
+	borneShare    = 0.7
+	maxEchoedStep = 80
 )
 
 // A hit is a ranked tool.
@@ -103,10 +105,6 @@ func (v *View) addSteps(ctx context.Context, r *ranking, tools *catalog.Snapshot
 			continue
 		}
 		found := v.match(ctx, tools, step, reply)
-		if !found.Fits {
-			unserved = append(unserved, fmt.Sprintf("no tool fits the step %q", str.ClipChars(step, maxEchoedStep)))
-			continue
-		}
 		back := refersBack(step)
 		inContext := func(h rank.Hit) float64 {
 			t, lift := tools.Tools[h.Doc], 1.0
@@ -118,8 +116,15 @@ func (v *View) addSteps(ctx context.Context, r *ranking, tools *catalog.Snapshot
 			}
 			return h.Score * lift
 		}
-		doc := slices.MaxFunc(found.Hits, func(a, b rank.Hit) int { return cmp.Compare(inContext(a), inContext(b)) }).Doc
-		best = append(best, hit{tool: tools.Tools[doc], score: whole.Score(doc), step: true})
+		if len(found.Hits) > 0 {
+			doc := slices.MaxFunc(found.Hits, func(a, b rank.Hit) int { return cmp.Compare(inContext(a), inContext(b)) }).Doc
+			// "Retry it" says too little to fit by itself.
+			if found.Fits || back && whole.Fits && whole.Score(doc) >= borneShare {
+				best = append(best, hit{tool: tools.Tools[doc], score: whole.Score(doc), step: true})
+				continue
+			}
+		}
+		unserved = append(unserved, fmt.Sprintf("no tool fits the step %q", str.ClipChars(step, maxEchoedStep)))
 	}
 	if len(best) == 0 && len(r.hits) == 0 {
 		return // the request is judged as a whole

@@ -74,13 +74,17 @@ func (c *Case) readKeywords() {
 		total += 1 + p.Rarity
 		objects += flag(isObject(p.Word))
 	}
+	onlyVerbs := objects == 0
+	if onlyVerbs {
+		objects = float64(len(c.parts))
+	}
 	for _, p := range c.parts {
 		share := (1 + p.Rarity) / total
 		for i, k := range c.Candidates {
 			m, s := p.In(k.Doc), &c.Candidates[i].Signs
 			s[Said] += share * flag(m.Strength == 1) * (1 - c.terse)
 			s[InName] += share * m.Covering
-			if isObject(p.Word) {
+			if onlyVerbs || isObject(p.Word) {
 				s[Object] += m.Strength / objects
 				s[ObjectInName] += m.Covering / objects
 			}

@@ -96,6 +96,7 @@ func TestWhatFits(t *testing.T) {
 			"find an order":       "strict",
 			"any outage today":    "list_incidents",
 			"query postgres":      "query",
+			"delete":              "delete_issue",
 			"refund":              "create_refund",
 			"bake lasagna":        "",
 		} {
