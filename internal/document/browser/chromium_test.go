@@ -106,8 +106,10 @@ func (m *mock) reached() []string {
 }
 
 // routesPage tries every way to the mock that ?to= names, and says "done" when each has succeeded or failed.
+// Until then it keeps changing, or a slow machine would take it as settled.
 const routesPage = `<!doctype html><body><p id=out>waiting</p><script>
 const to = new URLSearchParams(location.search).get("to"), host = new URL(to).host;
+const ticking = setInterval(() => document.body.append("."), 100);
 const ends = (target, ...events) => new Promise(done => events.forEach(e => target.addEventListener(e, done)));
 const add = (tag, fields) => document.body.appendChild(Object.assign(document.createElement(tag), fields));
 const loads = (tag, fields) => ends(add(tag, fields), "load", "error");
@@ -129,7 +131,7 @@ Promise.allSettled([
   navigator.serviceWorker?.register(worker("service")).then(() => navigator.serviceWorker.ready),
   peer.setLocalDescription().then(() => new Promise(done => setTimeout(done, 1000))),
   fetch(new URLSearchParams(location.search).get("file")).then(r => r.text()).then(text => document.body.append(text)),
-]).then(() => out.textContent = "done");
+]).then(() => { clearInterval(ticking); out.textContent = "done"; });
 </script>`
 
 const workerScript = `const tried = fetch(location.search.slice(1)).catch(() => {});
@@ -208,12 +210,16 @@ func TestChromium(t *testing.T) {
 	b := &Browser{WithoutSandbox: true}
 	defer b.Close()
 
-	cases := map[string]func(t *testing.T){
-		"a page that never settles is taken as it is": func(t *testing.T) {
+	// Only this case runs beside the others: it is all waiting, and they have a time limit.
+	var restless sync.WaitGroup
+	restless.Go(func() {
+		t.Run("a page that never settles is taken as it is", func(t *testing.T) {
 			if mustShow(t, b, local+"/restless", ">tick ").Settled {
 				t.Error("it is reported as settled")
 			}
-		},
+		})
+	})
+	cases := map[string]func(t *testing.T){
 		"a public page reaches nothing private": func(t *testing.T) {
 			m := newMock(t)
 			page := mustShow(t, b, public+"/routes?to="+m.url+"&file=file://"+secret, ">done<")
@@ -259,11 +265,10 @@ func TestChromium(t *testing.T) {
 			mustShow(t, b, local+"/cookie", ">had []<")
 		},
 	}
-	var all sync.WaitGroup
 	for name, test := range cases {
-		all.Go(func() { t.Run(name, test) })
+		t.Run(name, test)
 	}
-	all.Wait()
+	restless.Wait()
 
 	dying := serveAt(t, "127.0.0.1", http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
 		for _, id := range processesIn(temp) {
