@@ -85,7 +85,7 @@ func (x *exchange) callTool(ctx context.Context) (json.RawMessage, error) {
 	if x.req.Modern {
 		call.mirrors = x.req.Header
 	}
-	result, err := x.visit.invoke(ctx, call)
+	result, err := x.invoke(ctx, call)
 	x.countCall(name, parsed, result)
 	if err != nil || result.Tool == nil {
 		return result.JSON, err

@@ -59,10 +59,10 @@ func (s *Snapshot) Spelled(word string) []int {
 		docs := slices.Clone(names.bare[rest])
 		if dropped != "" && !slices.Contains(ownPrefixes, dropped) {
 			// Where tools go by their own names, the prefix is whatever the client calls this server.
-			marked := Fold(lastPart(word)) == rest
+			marked := Fold(lastPart(word)) == rest || fromClient && !strings.Contains(word, "__")
 			docs = slices.DeleteFunc(docs, func(doc int) bool {
 				t := s.Tools[doc]
-				return t.Builtin && !fromClient || t.Name != t.Original || !marked && !(fromClient && !strings.Contains(word, "__"))
+				return t.Builtin && !fromClient || t.Name != t.Original || !marked
 			})
 		}
 		if len(docs) > 0 {

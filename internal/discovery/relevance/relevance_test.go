@@ -65,7 +65,7 @@ func (s wordThemes) EmbedWords(ctx context.Context, words []string) ([][]float32
 
 // inEachMode calls test with a search that returns the name of the tool that fits, if one does.
 func inEachMode(t *testing.T, test func(t *testing.T, mode Mode, search func(string) (string, Result))) {
-	const known = themes("refund recompense\nlasagna bake\nissue issues ticket\nincidents outage\norder\nemail message\npostgres\nauthor")
+	const known = themes("refund recompense\nlasagna bake\nissue issues ticket\nincidents outage\norder\nemail message\npostgres\nauthor\ndelete")
 	for mode, embedder := range [Modes]dense.Embedder{ByMeaning: known, ByWords: wordThemes{known}} {
 		t.Run(fmt.Sprint("mode ", mode), func(t *testing.T) {
 			tools, index := snapshot(), (*dense.Index)(nil)

@@ -44,9 +44,10 @@ func (s *site) RoundTrip(r *http.Request) (*http.Response, error) {
 	case !m.IsRequest():
 		w.WriteHeader(http.StatusAccepted)
 	default:
-		if m.Method == rpc.Initialize {
+		switch m.Method {
+		case rpc.Initialize:
 			w.Header().Set(rpc.HeaderSession, fmt.Sprint(s.session.Add(1)))
-		} else if m.Method == rpc.CallTool {
+		case rpc.CallTool:
 			s.runs.Add(1)
 		}
 		_, _ = w.Write(s.Respond(&fake.Peer{}, m).Line())
@@ -119,10 +120,11 @@ func TestALoadBalancersCookieStaysWithItsConnection(t *testing.T) {
 	bubble(t, func(t *testing.T) {
 		server := &site{before: func(w http.ResponseWriter, r *http.Request, m *rpc.Message) bool {
 			_, err := r.Cookie("node")
-			if m.Method == rpc.Initialize {
+			switch m.Method {
+			case rpc.Initialize:
 				fake.Equal(t, "the cookie of a new connection", err, http.ErrNoCookie)
 				http.SetCookie(w, &http.Cookie{Name: "node", Value: "7"})
-			} else if m.Method == rpc.CallTool {
+			case rpc.CallTool:
 				fake.Equal(t, "the cookie of a call", err, nil)
 			}
 			return false
