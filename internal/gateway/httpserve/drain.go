@@ -6,10 +6,12 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/mcpack-dev/mcpack/internal/config"
 )
 
 const (
-	// backlogGrace lets the connections that the kernel has already accepted be taken.
+	// backlogGrace lets the handshakes that have begun finish.
 	backlogGrace = 100 * time.Millisecond
 	// quietPeriod is how long an idle connection is kept in case a request is on its way.
 	quietPeriod = 500 * time.Millisecond
@@ -18,21 +20,23 @@ const (
 
 // drain stops serving without failing a request. http.Server.Shutdown alone
 // would drop those that race it: on a kept-alive connection, or in the backlog.
-func (s *Server) drain(server *http.Server, conns *connections, endStreams func()) {
-	cfg := s.gateway.Config().HTTP
+func (s *Server) drain(cfg config.HTTP, server *http.Server, conns *connections, endStreams func()) {
 	s.draining.Store(true) // /readyz fails, and each response closes its connection
 	s.log.Info("draining", "timeout", cfg.DrainTimeout.String())
 	time.Sleep(cfg.DrainDelay)
 
 	turnAwayNew(s.listener)
 	time.Sleep(backlogGrace)
+	ctx, cancel := context.WithTimeout(context.Background(), cfg.DrainTimeout)
+	defer cancel()
+	for ctx.Err() == nil && backlogged(s.listener) { // a busy server accepts slowly
+		time.Sleep(drainPoll)
+	}
 	s.listener.Close()
 	endStreams()
 
-	ctx, cancel := context.WithTimeout(context.Background(), cfg.DrainTimeout)
-	defer cancel()
-	for ctx.Err() == nil && !conns.quiet() {
-		time.Sleep(drainPoll)
+	for quiet := false; !quiet && ctx.Err() == nil; quiet = conns.quiet() {
+		time.Sleep(drainPoll) // first, as the last connection may not be tracked yet
 	}
 	if _ = server.Shutdown(ctx); ctx.Err() != nil {
 		s.log.Warn("calls were still running at the end of http.drainTimeout, and are cut off")

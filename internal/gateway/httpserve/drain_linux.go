@@ -1,6 +1,7 @@
 package httpserve
 
 import (
+	"errors"
 	"net"
 
 	"golang.org/x/sys/unix"
@@ -24,4 +25,15 @@ func turnAwayNew(listener *net.TCPListener) {
 			_ = unix.SetsockoptSockFprog(int(fd), unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, &unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]})
 		})
 	}
+}
+
+// backlogged reports whether a connection is waiting to be accepted.
+func backlogged(listener *net.TCPListener) (waiting bool) {
+	if raw, err := listener.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			ready, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+			waiting = ready > 0 || errors.Is(err, unix.EINTR)
+		})
+	}
+	return waiting
 }

@@ -127,7 +127,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
-		s.drain(server, conns, endStreams)
+		s.drain(s.gateway.Config().HTTP, server, conns, endStreams)
 		return nil
 	}
 }
