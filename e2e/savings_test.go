@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -35,8 +36,11 @@ func savingsHome(t *testing.T) (h *home, servers obj, calls []step) {
 	return h, servers, []step{{"sums", "echo", obj{"message": "hello"}}, {"memory", "read_graph", obj{}}, {"files", "read_text_file", obj{"path": h.write("orders.txt", log.String())}}}
 }
 
-// requestTokens counts a request with its strings as the model reads them, without JSON's escapes.
+var uuid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+
+// requestTokens counts a request with its strings as the model reads them: without JSON's escapes, or the client's random ids.
 func requestTokens(request string) int {
+	request = uuid.ReplaceAllString(request, "id")
 	var text strings.Builder
 	for decoder := json.NewDecoder(strings.NewReader(request)); ; {
 		start := decoder.InputOffset()
@@ -73,7 +77,7 @@ func checkSaving(t *testing.T, h *home, m *model, run func() string, before, aft
 		t.Fatal(err)
 	}
 	t.Logf("requests: %d tokens without and %d with, so %d saved; reported: %d; by MCPack's method: %d", without, with, without-with, stats.Context.Saved, stats.TotalSavedTokens)
-	const noise = 40 // two runs differ in their ids and times
+	const noise = 40 // two runs differ in their times
 	if real := float64(without - with); math.Abs(float64(stats.Context.Saved)-real) > max(math.Abs(real)/10, noise) {
 		t.Errorf("the reported saving is off: %+v", stats.Context)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,7 +30,7 @@ func (e *endpoint) metric(name string) float64 {
 }
 
 // TestSoak makes 100,000 calls while it kills the servers, and compares the
-// gateway after the first tenth with the gateway at the end.
+// gateway after the first fifth with the gateway at the end.
 func TestSoak(t *testing.T) {
 	const calls, workers, killEvery, limit = 100_000, 8, 1000, 5 * time.Minute
 	e := newHome(t, obj{"mcpServers": obj{"old": faulty(), "new": faulty("-modern")}}).listen("serve")
@@ -56,28 +57,33 @@ func TestSoak(t *testing.T) {
 			}
 		}
 	}
-	measure := func(until int64) (goroutines, files, heap float64) {
-		var all sync.WaitGroup
-		for _, c := range clients {
-			all.Go(func() { work(c, until) })
+	measure := func(until int64) (goroutines, files float64, heaps []float64) {
+		for end := until - 8*killEvery; end <= until; end += killEvery {
+			var all sync.WaitGroup
+			for _, c := range clients {
+				all.Go(func() { work(c, end) })
+			}
+			all.Wait()
+			made.Store(end)
+			// The next collection's goal follows the live heap, without the garbage since the last.
+			heaps = append(heaps, e.metric("go_memstats_next_gc_bytes")/(1<<20))
 		}
-		all.Wait()
-		made.Store(until)
 		for _, tool := range []string{"old__echo", "new__echo"} { // the last kill may still be taking effect
 			eventually(t, "both servers run", func() bool { return !clients[0].result(rpc.CallTool, callOf(tool, nil)).Bool("isError") })
 		}
 		e.client.CloseIdleConnections()
 		time.Sleep(time.Second) // for the last connections and servers to close
-		// The next collection's goal follows the live heap, without the garbage since the last.
-		return e.metric("go_goroutines"), e.metric("process_open_fds"), e.metric("go_memstats_next_gc_bytes") / (1 << 20)
+		return e.metric("go_goroutines"), e.metric("process_open_fds"), heaps
 	}
-	g0, f0, h0 := measure(calls / 10)
-	g1, f1, h1 := measure(calls)
+	g0, f0, early := measure(calls / 5)
+	g1, f1, late := measure(calls)
+	// Records that wait for the store come and go, where a leak lifts the floor above the early peak.
+	h0, h1 := slices.Max(early), slices.Min(late)
 	t.Logf("goroutines %.0f -> %.0f, files %.0f -> %.0f, heap goal %.1f -> %.1f MB; %d calls were cut off by a kill", g0, g1, f0, f1, h0, h1, failed.Load())
 	switch kills := float64(strings.Count(e.process.stderr.String(), "the server is gone")); {
 	case time.Now().After(deadline) || kills < calls/killEvery/2:
 		t.Errorf("the soak did not run its course: %.0f kills", kills)
-	case g1 > g0+10 || f1 > f0+10 || h1 > 1.5*h0+2:
+	case g1 > g0+10 || f1 > f0+10 || h1 > 1.25*h0+2:
 		t.Error("the gateway grew")
 	}
 }
