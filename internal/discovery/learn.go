@@ -25,9 +25,11 @@ const (
 	// sameWords is the share of words from which two queries begin to be the same.
 	sameWords = 0.75
 	// bestLift is for the most alike choice, and nextLift for each of the next two, against 1 for the best hit.
-	bestLift, nextLift = 0.44, 0.08
+	bestLift, nextLift = 0.45, 0.1
+	// siblingShare of that is for passing another tool of the same server, which is seldom a second way to do one thing.
+	siblingShare = 0.6
 	// Searches begin to be alike at unlikeHits of their hits in common, and are wholly so at likeHits.
-	unlikeHits, likeHits = 0.15, 0.6
+	unlikeHits, likeHits = 0.3, 0.7
 	// traceHits and traceWords bound what is kept of a search.
 	traceHits, traceWords = 10, 16
 )
@@ -146,16 +148,18 @@ func (v *View) prefer(ctx context.Context, tools *catalog.Snapshot, query string
 			r.add(hit{tool: t})
 		}
 	}
-	// A best hit that stands alone is harder to pass, and the steps of a request keep their order.
+	// The floor keeps the steps of a request in their order.
 	lead, floor := map[*catalog.Tool]float64{}, 1.0
 	for i, h := range r.hits {
 		own := supports[h.tool.Name]
-		if floor = min(floor, h.score); i == 0 && len(r.hits) > 1 {
-			lead[h.tool] = 1 - r.hits[1].score
-		}
-		lead[h.tool] += floor + sameLift*own.same*own.same
+		floor = min(floor, h.score)
+		lead[h.tool] = floor + sameLift*own.same*own.same
 		if own.like != nil && !best.step && (i == 0 || mayServe(query, s.trace, h.tool, best.tool)) {
-			lead[h.tool] += own.likeLift()
+			lift := own.likeLift()
+			if i > 0 && h.tool.Server == best.tool.Server {
+				lift *= siblingShare
+			}
+			lead[h.tool] += lift
 		}
 	}
 	slices.SortStableFunc(r.hits, func(a, b hit) int { return cmp.Compare(lead[b.tool], lead[a.tool]) })
