@@ -13,9 +13,9 @@ import (
 
 // Bounds on what is read of a tool. More text takes longer to embed, and blurs its vector.
 const (
-	maxDescription = 300 // characters
-	maxSentence    = 200 // characters
-	maxParams      = 12
+	maxDescription = 130 // characters
+	maxSentence    = 160 // characters
+	maxParams      = 3
 	maxToolWords   = 256
 )
 
