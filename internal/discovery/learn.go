@@ -19,7 +19,7 @@ const (
 	// evidence is how many choices decide. Older ones give way, so that a caller can change its mind.
 	evidence = 3
 	// halfLife is the age at which a choice counts half.
-	halfLife = 30 * 24 * time.Hour
+	halfLife = 21 * 24 * time.Hour
 	// sameLift is for a query that is asked again. It grows with the square of the choices, so that three outweigh all else.
 	sameLift = 0.35
 	// sameWords is the share of words from which two queries begin to be the same.

@@ -146,7 +146,7 @@ func TestChoicesFadeAndHoldNoText(t *testing.T) {
 		}
 		time.Sleep(7 * 24 * time.Hour)
 		h.first("create an issue hunter2", ticket)
-		time.Sleep(180 * 24 * time.Hour)
+		time.Sleep(80 * 24 * time.Hour)
 		h.first("create an issue hunter2", issue)
 	})
 }
