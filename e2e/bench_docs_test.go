@@ -51,10 +51,7 @@ func BenchmarkDocs(b *testing.B) {
 		return p.ProcessState
 	}
 	cpu := func(dir string, cold bool) func() float64 {
-		return func() float64 {
-			state := ask(dir, cold)
-			return (state.UserTime() + state.SystemTime()).Seconds() * 1000
-		}
+		return func() float64 { return cpuMillis(ask(dir, cold)) }
 	}
 	peak := func(dir string) func() float64 {
 		return func() float64 { return float64(ask(dir, true).SysUsage().(*syscall.Rusage).Maxrss) / 1024 }

@@ -83,6 +83,11 @@ func median(samples []float64) float64 {
 	return samples[len(samples)/2]
 }
 
+// cpuMillis is the processor time of a process that has ended.
+func cpuMillis(state *os.ProcessState) float64 {
+	return (state.UserTime() + state.SystemTime()).Seconds() * 1000
+}
+
 // compare takes the two in turn, so that both see the same machine.
 func compare(b *testing.B, unit string, baseline, subject func() float64) {
 	var baselines, subjects []float64

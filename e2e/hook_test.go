@@ -122,7 +122,7 @@ func BenchmarkHook(b *testing.B) {
 					if err := p.Run(); err != nil {
 						b.Fatal(err)
 					}
-					return (p.ProcessState.UserTime() + p.ProcessState.SystemTime()).Seconds() * 1000
+					return cpuMillis(p.ProcessState)
 				}
 			}
 			compare(b, "cpu-ms", cost("--version"), cost("hook", "claude-code"))
